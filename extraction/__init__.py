@@ -1,0 +1,1 @@
+"""Tables, readers, values and models. A plain library: no Django, no Celery."""

@@ -1,0 +1,148 @@
+"""The exchange format: JSON Lines of tables, labels, documents, keys and queries."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, Any, Literal, TypeVar
+
+import msgspec
+
+from extraction.errors import InputError
+from extraction.tables import Document, Index, Passage, Table
+
+MAX_LINE_CHARACTERS = 100_000_000
+
+Origin = Literal["agreement", "adjudication", "import", "auto-accept"]
+Record = TypeVar("Record")
+
+
+class Place(msgspec.Struct, frozen=True):
+    table: str
+    cell: tuple[Index, Index]
+
+
+class LabelRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """With `document`, the label answers for the whole document; without, for its table."""
+
+    id: str | int
+    table: str | None
+    key: str
+    cell: tuple[Index, Index] | None
+    group: str | None = None
+    value: str | None = None
+    origin: Origin | None = None
+    split: Literal["train", "val", "test"] | None = None
+    document: str | None = None
+    also: list[Place] = []
+    rejected: list[str] = []
+
+
+class DocumentRecord(msgspec.Struct, omit_defaults=True):
+    document: str
+    meta: dict[str, str] = {}
+    prose: list[Passage] = []
+
+
+class KeyRecord(msgspec.Struct, omit_defaults=True):
+    key: str
+    group: str = ""
+    description: str = ""
+    value_type: str = ""
+
+
+class Query(msgspec.Struct):
+    id: str | int
+    key: str
+    table: str | None = None
+    document: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.table is None and self.document is None:
+            raise ValueError("a query needs a `table` or a `document`")
+
+
+def open_file(path: Path) -> IO[bytes]:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise InputError(f"Cannot open {path}: {error.strerror}.") from error
+
+
+def text_lines(stream: IO[bytes], name: str) -> Iterator[str]:
+    """Streams a UTF-8 file, unpacking it where its name ends in `.gz`."""
+    source: Any = gzip.GzipFile(fileobj=stream) if name.lower().endswith(".gz") else stream
+    text = io.TextIOWrapper(source, encoding="utf-8-sig")
+    try:
+        while line := text.readline(MAX_LINE_CHARACTERS):
+            if len(line) == MAX_LINE_CHARACTERS:
+                raise InputError(f"{name} has a line of over {MAX_LINE_CHARACTERS:,} characters.")
+            yield line
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{name} is not a whole gzip file: {error}.") from error
+
+
+def _decode(line: str, kind: type[Record], where: str) -> Record:
+    try:
+        record = msgspec.json.decode(line, type=kind)
+        if isinstance(record, Table):
+            _ = record.grid  # Building the grid finds overlapping cells.
+            del record.__dict__["grid"]
+    except (msgspec.DecodeError, InputError) as error:
+        raise InputError(f"{where}: {error}") from error
+    return record
+
+
+def _numbered_lines(stream: IO[bytes], name: str) -> Iterator[tuple[str, str]]:
+    for number, line in enumerate(text_lines(stream, name), 1):
+        if not line.isspace():
+            yield line, f"{name}, line {number}"
+
+
+def read_records(path: Path, kind: type[Record]) -> Iterator[Record]:
+    with open_file(path) as stream:
+        for line, where in _numbered_lines(stream, path.name):
+            yield _decode(line, kind, where)
+
+
+def read_mixed(
+    stream: IO[bytes], name: str
+) -> Iterator[Table | LabelRecord | KeyRecord | DocumentRecord]:
+    """Reads any exchange file, telling each line's kind by its fields."""
+    for line, where in _numbered_lines(stream, name):
+        fields = _decode(line, dict[str, msgspec.Raw], where).keys()
+        if "cells" in fields:
+            yield _decode(line, Table, where)
+        elif {"cell", "table", "id"} & fields and "key" in fields:
+            yield _decode(line, LabelRecord, where)
+        elif "key" in fields:
+            yield _decode(line, KeyRecord, where)
+        elif "document" in fields and "id" not in fields:
+            yield _decode(line, DocumentRecord, where)
+        else:
+            raise InputError(f"{where}: not a table (no `cells`), label, key or document.")
+
+
+def encode_line(record: object) -> bytes:
+    return msgspec.json.encode(record, order="deterministic") + b"\n"
+
+
+def index_tables(tables: Iterable[Table]) -> dict[str, Table]:
+    indexed: dict[str, Table] = {}
+    for table in tables:
+        known = indexed.setdefault(table.id, table)
+        if known is not table and known.digest != table.digest:
+            raise InputError(f"Two different tables have the id {table.id!r}.")
+    return indexed
+
+
+def group_documents(tables: Iterable[Table]) -> dict[str, Document]:
+    documents: dict[str, Document] = {}
+    for table in tables:
+        if table.document not in documents:
+            documents[table.document] = Document(table.document)
+        documents[table.document].tables.append(table)
+    return documents

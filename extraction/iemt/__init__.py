@@ -1,0 +1,1 @@
+"""The IEMT model: which cell of a table holds a key's value."""

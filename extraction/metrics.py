@@ -1,0 +1,52 @@
+"""Scores, with their uncertainty."""
+
+import math
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+
+class Proportion(msgspec.Struct, frozen=True):
+    """A share with its 95% Wilson interval; `value` is None where nothing was measured."""
+
+    n: int
+    value: float | None
+    low: float
+    high: float
+
+
+def proportion(hits: int, n: int) -> Proportion:
+    if not n:
+        return Proportion(0, None, 0.0, 1.0)
+    z, share = 1.959964, hits / n
+    centre = share + z * z / (2 * n)
+    spread = z * math.sqrt(share * (1 - share) / n + z * z / (4 * n * n))
+    low, high = ((centre + sign * spread) / (1 + z * z / n) for sign in (-1, 1))
+    return Proportion(n, round(share, 4), round(max(low, 0), 4), round(high, 4))
+
+
+def accuracy(outcomes: Sequence[bool]) -> Proportion:
+    return proportion(sum(outcomes), len(outcomes))
+
+
+def auroc(present: Sequence[float], absent: Sequence[float]) -> float:
+    """The chance that a present item outscores an absent one; a tie counts half."""
+    ordered = np.sort(absent)
+    below = np.searchsorted(ordered, present, "left") + np.searchsorted(ordered, present, "right")
+    return float(below.mean() / 2 / len(absent))
+
+
+def calibration_error(confidences: Sequence[float], right: Sequence[bool], bins: int = 10) -> float:
+    """Expected calibration error over bins of equal width."""
+    confidence = np.asarray(confidences)
+    which = np.minimum((confidence * bins).astype(int), bins - 1)
+    gaps = np.bincount(which, weights=confidence - np.asarray(right))
+    return float(np.abs(gaps).sum() / len(confidence))
+
+
+def paired_gain(new: Sequence[bool], old: Sequence[bool]) -> tuple[float, float]:
+    """The difference in accuracy on the same items, and its one-sided 95% lower bound."""
+    differences = np.asarray(new, float) - np.asarray(old, float)
+    gain = float(differences.mean())
+    return gain, gain - 1.644854 * float(differences.std()) / math.sqrt(len(differences))
