@@ -21,6 +21,8 @@ _UNIT_OR_MARK = re.compile(
     r"|(?<=\d)(?:[mkpx]|bn)\b|[百千万億亿]*[円元株股人名倍]|注"
 )
 _NIL = re.compile(r"[$¥€£ ]*(?:[-‐‑‒–—―−ー─]+|n/?a|nil)[ %]*")
+_FOOTNOTE_MARK = re.compile(r"[※*]\s*\d+\s*")
+_LONG_NUMBER = re.compile(r"\d[\d,.]{3,}")
 MONTHS = (
     "january february march april may june july august september october november december"
 ).split()
@@ -86,6 +88,21 @@ def shape_of(text: str) -> Shape:
     ):
         return Shape.NUMBER
     return Shape.TEXT
+
+
+def bare_value(text: str) -> str:
+    """A long number without its sign and footnote marks; any other text, squeezed."""
+    if shape_of(text) == Shape.NUMBER:
+        numbers = _LONG_NUMBER.findall(squeeze(_FOOTNOTE_MARK.sub("", text)))
+        if len(numbers) == 1:
+            return str(numbers[0])
+    return squeeze(text)
+
+
+def long_number(text: str) -> str | None:
+    """A number of four or more digits, which two cells rarely share by chance."""
+    value = bare_value(text)
+    return value if shape_of(text) == Shape.NUMBER and sum(map(str.isdigit, value)) >= 4 else None
 
 
 def short_hash(*parts: str) -> str:

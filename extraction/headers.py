@@ -1,0 +1,58 @@
+"""The cells that say what a value is: its row's labels, its section and its column's headers."""
+
+from extraction.tables import Cell, Table
+from extraction.text import Shape, shape_of, squeeze
+
+
+def _is_text(cell: Cell) -> bool:
+    return shape_of(cell.text) == Shape.TEXT
+
+
+class Headers:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._filled: dict[int, list[Cell]] = {}
+        for cell in sorted(table.cells, key=lambda cell: cell.position):
+            if shape_of(cell.text) != Shape.EMPTY:
+                self._filled.setdefault(cell.row, []).append(cell)
+        self._valued = {row for row, cells in self._filled.items() if not all(map(_is_text, cells))}
+        self._left_edge = min((cells[0].col for cells in self._filled.values()), default=0)
+
+    def _is_section(self, row: int) -> bool:
+        cells = self._filled.get(row, [])
+        return len(cells) == 1 and _is_text(cells[0]) and cells[0].col <= self._left_edge
+
+    def of_row(self, cell: Cell) -> list[Cell]:
+        """The first run of worded cells to the left."""
+        labels: list[Cell] = []
+        for other in self.table.left_of(cell):
+            if _is_text(other):
+                labels.append(other)
+            elif labels:
+                break
+        return labels
+
+    def of_column(self, cell: Cell) -> list[Cell]:
+        """The nearest run of headers above, from the top."""
+        above = [other for other in self.table.above(cell) if not self._is_section(other.row)]
+        if marked := [other for other in above if other.header]:
+            return marked[-3:]
+        if _is_text(cell):
+            return above[:1]
+        run: list[Cell] = []
+        for other in reversed(above):
+            if _is_text(other) and (other.row not in self._valued or other is above[0]):
+                run.insert(0, other)
+            elif run:
+                break
+        return run[-3:]
+
+    def section(self, cell: Cell) -> Cell | None:
+        rows = (row for row in range(cell.row - 1, 0, -1) if self._is_section(row))
+        return next((self._filled[row][0] for row in rows), None)
+
+
+def row_label(table: Table, cell: Cell) -> str:
+    """Squeezed, for comparing; empty where the row has no label."""
+    labels = Headers(table).of_row(cell)
+    return squeeze(labels[-1].text) if labels else ""
