@@ -17,7 +17,7 @@ from extraction.iemt.triples import read_triples
 from extraction.progress import PrintedProgress
 from extraction.tables import Table
 
-HEADER_KEYS = {"u4": 3000, "imtqa-zh": 2000, "imtqa-en": 2500, "tatqa": 3000}
+HEADER_KEYS = {"u4": 4000, "imtqa-zh": 2000, "imtqa-en": 2500, "tatqa": 3000}
 WIKIPEDIA_KEYS = 2500
 
 
@@ -26,7 +26,7 @@ class Recipe:
     config: Config = Config()
     sets: tuple[str, ...] = SETS
     pretraining: bool = True
-    epochs: int = 3
+    epochs: int = 4
     share: float = 1.0
     seed: int = 0
     allows: Callable[[Example], bool] = lambda example: True
@@ -59,12 +59,13 @@ def build(recipe: Recipe) -> Model:
         return [e for e in examples if recipe.allows(e) and rng.random() < share * recipe.share]
 
     model = Model.untrained(recipe.config, recipe.seed)
-    examples = [example for name in recipe.sets for example in chosen(labelled(name))]
+    # The small sets count double, or U4's one kind of key would drown them.
+    examples = [e for name in recipe.sets for e in chosen(labelled(name)) * (1 + (name != "u4"))]
     schedule = Schedule(epochs=recipe.epochs, seed=recipe.seed)
     if recipe.pretraining:
         made = [e for name in ("wikipedia", *recipe.sets) for e in made_up(name)]
         train(model, chosen(made), replace(schedule, epochs=1, absent_share=0.3), PrintedProgress(60))
         # The labels' keys are long and uniform. These keep the short ones that people type.
-        examples += chosen([e for name in recipe.sets for e in made_up(name)], 0.3)
+        examples += chosen([e for name in recipe.sets for e in made_up(name)], 0.4)
     train(model, examples, schedule, PrintedProgress(60))
     return model

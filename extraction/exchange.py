@@ -10,6 +10,7 @@ from typing import IO, Any, Literal, TypeVar
 import msgspec
 
 from extraction.errors import InputError
+from extraction.periods import with_report_years
 from extraction.tables import Document, Index, Passage, Table
 
 MAX_LINE_CHARACTERS = 100_000_000
@@ -35,6 +36,7 @@ class LabelRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
     origin: Origin | None = None
     split: Literal["train", "val", "test"] | None = None
     document: str | None = None
+    template: str | None = None
     also: list[Place] = []
     rejected: list[str] = []
 
@@ -50,6 +52,9 @@ class KeyRecord(msgspec.Struct, omit_defaults=True):
     group: str = ""
     description: str = ""
     value_type: str = ""
+    only_where: dict[str, str] = {}
+    everywhere: bool = True
+    archived: bool = False
 
 
 class Query(msgspec.Struct):
@@ -110,20 +115,22 @@ def read_records(path: Path, kind: type[Record]) -> Iterator[Record]:
 
 def read_mixed(
     stream: IO[bytes], name: str
-) -> Iterator[Table | LabelRecord | KeyRecord | DocumentRecord]:
+) -> Iterator[Table | LabelRecord | Query | KeyRecord | DocumentRecord]:
     """Reads any exchange file, telling each line's kind by its fields."""
     for line, where in _numbered_lines(stream, name):
         fields = _decode(line, dict[str, msgspec.Raw], where).keys()
         if "cells" in fields:
             yield _decode(line, Table, where)
-        elif {"cell", "table", "id"} & fields and "key" in fields:
+        elif "cell" in fields:
             yield _decode(line, LabelRecord, where)
+        elif {"table", "document"} & fields and "key" in fields:
+            yield _decode(line, Query, where)
         elif "key" in fields:
             yield _decode(line, KeyRecord, where)
         elif "document" in fields and "id" not in fields:
             yield _decode(line, DocumentRecord, where)
         else:
-            raise InputError(f"{where}: not a table (no `cells`), label, key or document.")
+            raise InputError(f"{where}: not a table (no `cells`), label, query, key or document.")
 
 
 def encode_line(record: object) -> bytes:
@@ -132,7 +139,7 @@ def encode_line(record: object) -> bytes:
 
 def index_tables(tables: Iterable[Table]) -> dict[str, Table]:
     indexed: dict[str, Table] = {}
-    for table in tables:
+    for table in with_report_years(tables):
         known = indexed.setdefault(table.id, table)
         if known is not table and known.digest != table.digest:
             raise InputError(f"Two different tables have the id {table.id!r}.")

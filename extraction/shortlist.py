@@ -1,15 +1,20 @@
 """Ranks a document's tables for a key by shared text, so that the model reads only a few."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from extraction.tables import Table
-from extraction.text import Shape, grams, shape_of, tokens
+from extraction.text import Shape, grams, shape_of, squeeze, tokens
 
 CONTEXT_LENGTH = 80
+
+
+_TOTAL = re.compile(r"(?<=..)(?:合計|合计)$")
 
 
 def _terms(text: str) -> set[str]:
@@ -25,7 +30,7 @@ class Shortlist:
         for index, table in enumerate(tables):
             texts = [cell.text for cell in table.cells if shape_of(cell.text) == Shape.TEXT]
             for text in texts + [line[:CONTEXT_LENGTH] for line in table.context]:
-                holders[text].add(index)
+                holders[_TOTAL.sub("", text)].add(index)
 
         tables_with: dict[str, set[int]] = defaultdict(set)
         texts_with: dict[str, list[int]] = defaultdict(list)
@@ -60,3 +65,13 @@ class Shortlist:
 
     def top(self, key: str, count: int) -> list[Table]:
         return [self.tables[i] for i in np.argsort(-self.scores(key), kind="stable")[:count]]
+
+    def search(self, text: str) -> np.ndarray:
+        """For a person's search, which may be a figure: a table that holds the very text leads."""
+        wanted = squeeze(text).replace(",", "")
+        return self.scores(text) + 10 * np.array([wanted in whole for whole in self._whole_texts])
+
+    @cached_property
+    def _whole_texts(self) -> list[str]:
+        lines = ([*table.context, *(cell.text for cell in table.cells)] for table in self.tables)
+        return [squeeze("|".join(texts)).replace(",", "") for texts in lines]

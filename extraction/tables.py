@@ -47,6 +47,8 @@ class Table(msgspec.Struct, frozen=True, eq=False, omit_defaults=True, dict=True
     context: tuple[str, ...] = ()
     page: Count | None = None
     meta: dict[str, Any] = {}
+    # The year that its document reports on, which gives "last year" a meaning.
+    year: Annotated[int, msgspec.Meta(ge=1, le=9999)] | None = None
 
     @cached_property
     def shape(self) -> tuple[int, int]:
@@ -97,7 +99,7 @@ class Table(msgspec.Struct, frozen=True, eq=False, omit_defaults=True, dict=True
         return _distinct([line[cell.col] for line in self.grid[: cell.row]])
 
     def with_cells(self, cells: list[Cell]) -> "Table":
-        return Table(self.id, self.document, tuple(cells), self.context, self.page, self.meta)
+        return msgspec.structs.replace(self, cells=tuple(cells))
 
     def keeping_rows(self, rows: list[int]) -> "Table":
         """A copy with only these rows, renumbered; merged cells shrink to fit."""

@@ -16,13 +16,14 @@ from extraction.tables import Cell, Table
 from extraction.text import Shape, shape_of, tokens
 
 RELATIONS = ("self", "left", "above", "right", "context", "nearest left", "nearest above",
-             "section", "outer sections")  # fmt: skip
+             "section", "outer sections", "closing", "period")  # fmt: skip
 CONTEXT_LINES = 5
-CELL_TRAITS = 20
+CELL_TRAITS = 19
 POSITION_TRAITS = 7
-CUE_TRAITS = 12
+CUE_TRAITS = 12 + CELL_TRAITS + 6
 # A long run of cues is cut to its two ends, which keeps the cost linear in the table's size.
 RUN_END = 10
+UNKNOWN_YEAR = 1000
 
 
 @dataclass(slots=True)
@@ -42,6 +43,8 @@ class Layout:
     cue_years: np.ndarray  # (Q, 2): first and last; 0 where there is none.
     cue_buckets: np.ndarray
     cue_bucket_counts: np.ndarray  # (Q,)
+    year: int  # The report's, or else `latest`.
+    latest: int  # The table's last year.
     numbers: dict[str, list[int]]  # The cells that hold each number.
 
 
@@ -76,6 +79,7 @@ class _Rows:
         self.section: dict[int, list[int]] = defaultdict(list)
         self.outer: dict[int, list[int]] = defaultdict(list)
         self.bare: set[int] = set()
+        self.labels = {row: cue_of[members[0]] for row, members in filled.items()}
         headings: list[int] = []
         parents: list[tuple[tuple[int, int], int]] = []
         for row, members in filled.items():
@@ -91,6 +95,41 @@ class _Rows:
                 if len(members) == 1:
                     self.bare.add(row)
                     headings.append(cue)
+
+
+def _closings(labels: dict[int, int], cues: list[Phrase]) -> dict[int, list[int]]:
+    """For each row, the next total's label and the next dated label: they end its block."""
+    closings: dict[int, list[int]] = defaultdict(list)
+    total: list[int] = []
+    dated: list[int] = []
+    for row, cue in reversed(labels.items()):
+        closings[row] = total + dated
+        if cue >= 0:
+            total = [cue] if cues[cue].is_total else total
+            dated = [cue] if cues[cue].years else dated
+    return closings
+
+
+def _periods(
+    labels: dict[int, int], bare: set[int], cues: list[Phrase], context: list[int]
+) -> dict[int, list[int]]:
+    """For each row, the last line above it that names a period: a row's label, or a heading."""
+    periods: dict[int, list[int]] = defaultdict(list)
+    current = [cue for cue in context if cues[cue].years][-1:]
+    for row, cue in labels.items():
+        periods[row] = current
+        if cue >= 0 and (cues[cue].years or (row in bare and cues[cue].years_back is not None)):
+            current = [cue]
+    return periods
+
+
+def _cue_years(cues: list[Phrase], year: int) -> np.ndarray:
+    def span(cue: Phrase) -> tuple[int, int]:
+        if cue.years:
+            return cue.years[0], cue.years[-1]
+        return (0, 0) if cue.years_back is None else (year - cue.years_back,) * 2
+
+    return np.array([span(cue) for cue in cues])
 
 
 def _runs(
@@ -126,9 +165,9 @@ def _runs(
 
 def _cell_traits(table: Table, cells: list[Cell], bare: set[int]) -> np.ndarray:
     rows, cols = table.shape
-    row, col, rowspan, colspan, header, indent, shape, length, percent, point, is_bare = np.array(
+    row, col, rowspan, colspan, shape, length, percent, point, is_bare = np.array(
         [
-            (c.row, c.col, c.rowspan, c.colspan, c.header, c.indent, shape_of(c.text), len(c.text),
+            (c.row, c.col, c.rowspan, c.colspan, shape_of(c.text), len(c.text),
              "%" in c.text or "％" in c.text, "." in c.text, c.row in bare)
             for c in cells
         ],
@@ -149,8 +188,7 @@ def _cell_traits(table: Table, cells: list[Cell], bare: set[int]) -> np.ndarray:
             rowspan > 1,
             colspan > 1,
             colspan == cols,
-            header,
-            indent > 0,
+            np.isin(row, row[shape == Shape.TEXT], invert=True),
             np.log1p(length) / 3,
             percent,
             point,
@@ -182,6 +220,19 @@ def _cue_traits(cues: list[Phrase], lines: int) -> np.ndarray:
     return np.array(traits, np.float32)
 
 
+def _surroundings(cells: list[Cell], neighbours: np.ndarray) -> np.ndarray:
+    """(N, 6): what tells a header from a value that happens to be words."""
+    is_figure = np.array([*(shape_of(c.text) in (Shape.NUMBER, Shape.NIL) for c in cells), False])
+    rows, cols = np.array([cell.position for cell in cells]).T
+    shares = [
+        (np.bincount(line, is_figure[:-1]) / np.maximum(np.bincount(line), 1))[line]
+        for line in (rows, cols)
+    ]
+    from_right = np.searchsorted(rows, rows, "right") - np.arange(len(cells))
+    colon = [cell.text.rstrip().endswith((":", "：")) for cell in cells]
+    return np.stack([*is_figure[neighbours[:, 2:].T], *shares, from_right % 2, colon], 1)
+
+
 def layout_of(table: Table) -> Layout:
     cells = _candidates(table)
     texts: list[str] = []
@@ -203,23 +254,34 @@ def layout_of(table: Table) -> Layout:
     left, right, across = _runs(cells, cue_of, axis=0)
     above, _, down = _runs(cells, cue_of, axis=1)
     rows = _Rows(cells, cue_of)
+    closings = _closings(rows.labels, cues)
+    periods = _periods(rows.labels, rows.bare, cues, context)
+    latest = max((cue.years[-1] for cue in cues[: context[0]] if cue.years), default=0)
+    # Where no year is known, any will do: "last year" in a key must only meet "last year".
+    year = table.year or latest or UNKNOWN_YEAR
     ties: list[list[int]] = []
     for i, cell in enumerate(cells):
         own = [cue_of[i]] if cue_of[i] >= 0 else []
         ties += (own, left[i], above[i], right[i], context, left[i][-1:], above[i][-1:])
-        ties += (rows.section[cell.row], rows.outer[cell.row])
+        ties += (rows.section[cell.row], rows.outer[cell.row], closings[cell.row], periods[cell.row])
+    neighbours = np.stack([across, down], 2).reshape(-1, 4).astype(np.int32)
+    cell_traits = _cell_traits(table, cells, rows.bare)
+    placed = np.hstack([cell_traits, _surroundings(cells, neighbours)])[np.array(cue_of) >= 0]
+    placed = np.pad(placed, ((0, len(lines)), (0, 0)))
     return Layout(
         cells=cells,
-        cell_traits=_cell_traits(table, cells, rows.bare),
+        cell_traits=cell_traits,
         lines=np.array([cell.position for cell in cells], np.int32),
-        neighbours=np.stack([across, down], 2).reshape(-1, 4).astype(np.int32),
+        neighbours=neighbours,
         tie_cues=np.fromiter(chain.from_iterable(ties), np.int32),
         tie_counts=np.fromiter(map(len, ties), np.int8),
         texts=texts,
         cues=cues,
-        cue_traits=_cue_traits(cues, len(lines)),
+        cue_traits=np.hstack([placed, _cue_traits(cues, len(lines))], dtype=np.float32),
         cue_sizes=np.array([(cue.size, cue.pairs) for cue in cues], np.float32),
-        cue_years=np.array([(c.years[0], c.years[-1]) if c.years else (0, 0) for c in cues]),
+        cue_years=_cue_years(cues, year),
+        year=year,
+        latest=latest or year,
         cue_buckets=np.fromiter(chain.from_iterable(cue.buckets for cue in cues), np.int32),
         cue_bucket_counts=np.array([len(cue.buckets) for cue in cues]),
         numbers=dict(numbers),

@@ -36,7 +36,8 @@ HEADS = 6
 UNIONS = (
     ("left", "above"),
     ("left", "above", "section", "outer sections"),
-    ("left", "above", "section", "right", "context"),
+    ("self", "left", "above", "right"),
+    ("left", "above", "section", "period", "context"),
 )
 
 
@@ -63,7 +64,7 @@ class Matcher(nn.Module):
         self.cue_meaning = nn.Linear(encoder_size, MEANING)
         self.token_meaning = nn.Linear(encoder_size, MEANING)
         cue_inputs = CUE_TRAITS + CUE_MATCHES + 2 * SIMILARITIES + 2 + 2 * MEANING
-        self.cue = _mlp(cue_inputs, 96, 2 * SUMMARY)
+        self.cue = _mlp(cue_inputs, 128, 2 * SUMMARY + len(RELATIONS))
         self.token = _mlp(KEY_TRAITS + TOKEN_MATCHES + SIMILARITIES + 1 + MEANING, 64, 16 + HEADS)
         self.pair = nn.Linear(TOKEN_MATCHES + 2 * SIMILARITIES, 16)
         self.evidence = nn.Linear(16, 1)
@@ -74,7 +75,7 @@ class Matcher(nn.Module):
         return meaning * (torch.rand_like(meaning[:, :1, :1]) > 0.2) if self.training else meaning
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Evidence (B, Q, K), cue summaries (B, Q, SUMMARY), token weights (B, K, HEADS), key."""
+        """Evidence (B, Q, K), cue summaries and gates (B, Q, ·), token weights (B, K, HEADS), key."""
         size, cues = batch.cue_mask.shape
         tokens = batch.token_mask[..., None]
         grams = F.embedding_bag(
@@ -106,11 +107,11 @@ class Matcher(nn.Module):
             cue_meaning,
             cue_meaning * key,
         ]
-        cue_state, summary = self.cue(torch.cat(cue_inputs, 2)).split(SUMMARY, 2)
+        cue_state, summary = self.cue(torch.cat(cue_inputs, 2)).tensor_split([SUMMARY], 2)
 
         pair = self.pair(torch.cat([batch.token_matches, batch.similarities, shortfall], 3))
         hidden = (pair + cue_state[:, :, None] + token_state[:, None]).relu_()
-        literal = 2 * batch.token_matches[..., :2].sum(3) - 3
+        literal = 2 * batch.token_matches[..., :3].sum(3) - 3
         learnt = cue_meaning @ token_meaning.mT
         evidence = F.softplus(self.evidence(hidden)[..., 0] + literal + learnt)
         return evidence, summary, F.softplus(weights) * tokens, key
@@ -191,7 +192,7 @@ class DefaultScorer(Scorer):
     def _batch(self, pairs: Sequence[Pair]) -> Batch:
         batch = collate([(self._layout(t), key_phrase(key)) for t, key in pairs], self.store)
         if not self.config.positions:
-            batch.cell_traits[..., :POSITION_TRAITS] = 0
+            batch.cell_traits[..., :POSITION_TRAITS] = batch.cue_traits[..., :POSITION_TRAITS] = 0
         if not self.config.match_features:
             for matches in (batch.token_matches, batch.cue_matches, batch.cell_matches):
                 matches.zero_()
@@ -203,18 +204,25 @@ class DefaultScorer(Scorer):
         evidence, summary, weights, key = self.matcher(batch)
         ties = batch.tie_cues, _offsets(batch.tie_counts)
         shape = size, count, len(RELATIONS), -1
-        tied = F.embedding_bag(ties[0], evidence.flatten(0, 1), ties[1], mode="sum").view(shape)
-        summaries = F.embedding_bag(ties[0], summary.flatten(0, 1), ties[1], mode="sum").view(shape)
+        # Words above a cell may be its header or another row's value, so each tie has a gate.
+        summary, gates = summary.flatten(0, 1).tensor_split([SUMMARY], 1)
+        relations = torch.arange(len(RELATIONS), device=gates.device).repeat(size * count)
+        tie_gates = ties[0] * len(RELATIONS) + relations.repeat_interleave(batch.tie_counts)
+        opened = torch.sigmoid(gates + 1).flatten().index_select(0, tie_gates)
+        both = torch.cat([evidence.flatten(0, 1), summary], 1)
+        summed = F.embedding_bag(ties[0], both, ties[1], mode="sum", per_sample_weights=opened)
+        tied, summaries = summed.view(shape).tensor_split([-SUMMARY], 3)
         summaries = summaries * batch.tie_counts.clamp(min=1).rsqrt().view(shape)
         if self.config.mask:
-            visible = 1 - self.views[RELATIONS.index("right"), :, None]
+            hidden = [RELATIONS.index("right"), RELATIONS.index("closing")]
+            visible = 1 - self.views[hidden].sum(0)[:, None]
             tied, summaries = tied * visible, summaries * visible
         totals = weights.sum(1, keepdim=True)
         covered = torch.tanh(self.views @ tied).flatten(1, 2)  # (B, N * views, K)
         coverage = (covered @ (weights / (totals + 1e-3))).view(size, count, -1)
         inputs = [batch.cell_traits, batch.cell_matches[..., None], 3 * coverage]
         cells = self.enter(torch.cat([*inputs, summaries.flatten(2)], 2))
-        return cells + self.enter_key(torch.cat([key, totals.log1p()], 2)), coverage[..., -2 * HEADS]
+        return cells + self.enter_key(torch.cat([key, totals.log1p()], 2)), coverage[..., -3 * HEADS]
 
     def _score(self, batch: Batch) -> Logits:
         cells, coverage = self._describe_cells(batch)

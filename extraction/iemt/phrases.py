@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from anyascii import anyascii
 
-from extraction.periods import years
+from extraction.periods import years, years_back
 from extraction.text import CACHED_STRINGS, CJK, TOKEN, fold, grams, stem, tokens
 
 HASH_BUCKETS = 2**15
@@ -23,13 +23,17 @@ FUNCTION_WORDS = frozenset(
     "did has have had of in on at for to from by as with during s i me you please tell can".split()
 )
 _CHUNK_BREAK = re.compile(
-    rf"における|時点|[の的]|[、,，。?!:;「」『』“”\"()\[\]【】]|(?<=[{CJK}])[-−]|(?<=\d)年"
+    rf"における|時点|(?<!そ)の(?!れん)|的|[、,，。?!:;「」『』“”\"()\[\]【】]|(?<=[{CJK}])[-−]|(?<=\d)年"
     rf"|(?<=[a-z])(?=[{CJK}])|(?<=[{CJK}])(?=[a-z]{{3}})"
     rf"|是多少|是什么|有多少|请问|\b(?:{'|'.join(sorted(FUNCTION_WORDS))}|member)\b"
 )
 _ASIDE = re.compile(r"\([^()]*\)|※ ?\d*|^\W*(?:\d+|[一二三四五六七八九十])[.、)]")
 _DIGIT = re.compile(r"\d")
 _TOTAL = re.compile(r"合計|合计|小計|小计|总计|総額|总额|(?<![会統設累])計$|\b(?:sub)?totals?\b")
+_TOTAL_WORD = re.compile(r"(?:合計|合计|総額|总额|总计)$|^totals? |,? totals?$")
+_CLAUSE_BREAK = re.compile(r"における|[、,，。?!:;「」『』“”\"]")
+_KATAKANA = re.compile("[\u30a1-\u30fc]{3,}")
+_SOUNDS = str.maketrans("lcqvxjz", "rkkbkgs", "aeiouyhw-'")
 _JAPANESE_NAME = re.compile(f"[{CJK}]{{2,8}}")
 _LONG_VOWEL = re.compile(r"(?<=o)(?:o|u|h(?![aeiou]))|(?<=u)u|(?<=i)i|['-]")
 
@@ -51,6 +55,12 @@ def is_word(token: str) -> bool:
 def spoken(word: str) -> str:
     """Ōtake, Ohtake, Ootake and Otake are one name."""
     return _LONG_VOWEL.sub("", word).replace("mb", "nb").replace("mp", "np")
+
+
+def skeleton(word: str) -> str:
+    """The consonants that survive a loan into Japanese: `media` and メディア give `md`."""
+    softened = re.sub(r"c(?=[eiy])|t(?=ion)", "s", re.sub(r"r(?=e$|[^aeiouy]|$)", "", word))
+    return re.sub(r"(.)\1", r"\1", softened.replace("ph", "f").translate(_SOUNDS))
 
 
 @cache
@@ -89,10 +99,13 @@ class Phrase:
     grams: frozenset[str]
     pairs: int
     core: str
+    item: str  # The core without its "total".
+    loanwords: str
     words: tuple[str, ...]
     lookalikes: frozenset[str]
     buckets: tuple[int, ...]
     years: tuple[int, ...]
+    years_back: int | None
     is_total: bool
 
 
@@ -102,7 +115,8 @@ def phrase(text: str) -> Phrase:
     parts = tokens(folded)
     words = tuple(filter(is_word, TOKEN.findall(folded)))[:MAX_WORDS]
     masked = tuple(for_encoder(part) for part in parts[:MAX_HASHED_TOKENS])
-    core = tokens(_ASIDE.sub(" ", folded)) or parts
+    plain = _ASIDE.sub(" ", folded).strip()
+    core = tokens(plain) or parts
     initials = "".join(word[0] for word in words if word != "and")
     return Phrase(
         encoded=for_encoder(folded),
@@ -110,10 +124,13 @@ def phrase(text: str) -> Phrase:
         grams=frozenset([*parts, *grams(parts, 2), *grams(parts, 3), *map(str, years(folded))]),
         pairs=len(set(grams(parts, 2))),
         core=f" {' '.join(core)} ",
+        item=f" {' '.join(tokens(_TOTAL_WORD.sub('', plain)) or core)} ",
+        loanwords=" ".join(skeleton(anyascii(run).lower()) for run in _KATAKANA.findall(folded)),
         words=words,
         lookalikes=frozenset([initials, *(word[:4] + "~" for word in words)]),
         buckets=tuple(map(bucket, [*masked, *grams(masked, 2), "".join(masked) + "$"])),
         years=years(folded),
+        years_back=years_back(folded),
         is_total=bool(_TOTAL.search(folded)),
     )
 
@@ -126,16 +143,18 @@ class KeyPhrase:
     tokens: tuple[str, ...]
     joined: str
     chunk_of: np.ndarray  # (K,)
-    chunk_cores: frozenset[str]
+    edges: np.ndarray  # (K + 1,): before each token, 1 where a chunk starts and 2 for a clause.
     encoded: tuple[str, ...]  # The whole key, each chunk, then each word.
     own_vector: np.ndarray  # (K,) into `encoded`: the token's word, or else its chunk.
     words: tuple[int, ...]
     traits: np.ndarray  # (K, KEY_TRAITS)
     buckets: np.ndarray  # (K, 3): the token, and its pairs with either neighbour.
     year: int | None
+    years_back: int | None
 
 
 KEY_TRAITS = 9
+AFTER_COMMA = 6
 
 
 @lru_cache(20_000)
@@ -147,6 +166,9 @@ def key_phrase(key: str) -> KeyPhrase:
     edges = [0, *(edge for match in _CHUNK_BREAK.finditer(folded) for edge in match.span())]
     edges.append(len(folded))
     pieces = np.searchsorted(edges[:-1], starts, "right") - 1
+    clauses = np.searchsorted(
+        [edge for match in _CLAUSE_BREAK.finditer(folded) for edge in match.span()], starts, "right"
+    )
     used, chunk_of = np.unique(pieces, return_inverse=True)
     chunks = [folded[edges[piece] : edges[piece + 1]] for piece in used]
     parts = tuple(map(stem, raw))
@@ -160,7 +182,7 @@ def key_phrase(key: str) -> KeyPhrase:
         tokens=parts,
         joined=f" {' '.join(parts)} ",
         chunk_of=chunk_of,
-        chunk_cores=frozenset(f" {' '.join(tokens(chunk))} " for chunk in chunks),
+        edges=np.r_[2, (np.diff(pieces) > 0) * (1 + (np.diff(clauses) > 0)), 2],
         encoded=tuple(map(for_encoder, [folded, *chunks, *(raw[index] for index in words)])),
         own_vector=own_vector,
         words=words,
@@ -188,4 +210,5 @@ def key_phrase(key: str) -> KeyPhrase:
             ]
         ),
         year=years(folded)[-1] if years(folded) else None,
+        years_back=years_back(folded),
     )

@@ -14,7 +14,7 @@ from extraction.shortlist import Shortlist
 from extraction.tables import Cell, Table
 from extraction.text import long_number
 
-SHORTLIST = 12
+SHORTLIST = 15
 CELLS_PER_TABLE = 3
 
 

@@ -31,7 +31,7 @@ class Schedule:
     epochs: int = 2
     seed: int = 0
     # The share of examples that are also shown with a table that lacks the key, in each epoch.
-    absent_share: float = 0.7
+    absent_share: float = 0.55
     rate_scale: float = 1.0
     checkpoint: Path | None = None
 

@@ -1,0 +1,12 @@
+"""Bytes to text, for every reader."""
+
+import chardet
+
+from extraction.errors import InputError
+
+
+def decode(data: bytes) -> str:
+    found = chardet.detect(data, prefer_superset=True, compat_names=False, max_bytes=len(data) or 1)
+    if found["encoding"] is None:
+        raise InputError("It is not a text file.")
+    return data.decode(found["encoding"])

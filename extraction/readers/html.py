@@ -1,0 +1,189 @@
+"""HTML and inline-XBRL XHTML. Nothing in the file is run or fetched."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from extraction.readers.decoding import decode
+from extraction.readers.outline import Outline, check_size, indent_levels, join_split_figures
+from extraction.tables import Cell, Document
+
+MAX_COLSPAN = 1000  # As in the HTML standard.
+_BLOCKS = frozenset(
+    "p div li ul ol dl dt dd section article header footer main nav aside blockquote pre center "
+    "figure figcaption hr form h1 h2 h3 h4 h5 h6 table caption tr td th".split()
+)
+_UNSEEN = r"script, style, title, template, noscript, rt, ix\:header, [hidden]"
+_HIDING = re.compile(r"(?<!-)(?:display\s*:\s*none|(?P<invisible>visibility\s*:\s*hidden))", re.I)
+_HIDDEN_CLASS = re.compile(r"(?:^|})\s*\.([a-z_][\w-]*)\s*{[^{}]*display\s*:\s*none", re.I)
+_SELF_CLOSED = re.compile(r"<(td|th|title|script|style|div|span|p|a|textarea)(\s[^<>]*)?/>", re.I)
+_SPACES = re.compile(r"[ \t\r\n\f]+")
+_INTEGER = re.compile(r"\s*\+?0*(\d{1,9})")
+_HEADING_CLASS = re.compile(r"head(?:ing)?[ _-]?([1-6])", re.I)
+_OFFSET = re.compile(r"(?:padding-left|margin-left|text-indent)\s*:\s*(-?\d*\.?\d+)\s*(\w*)", re.I)
+_POINTS = {"px": 0.75, "em": 10, "rem": 10, "in": 72, "cm": 28, "mm": 2.8}
+_RAISED = str.maketrans("0123456789()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")
+
+
+def _shown(text: str) -> str:
+    return _SPACES.sub(" ", text).strip().strip("\u200b")
+
+
+def _span(value: str | None) -> int:
+    """As browsers read it, so that "2;" is 2."""
+    found = _INTEGER.match(value) if value else None
+    return int(found[1]) if found else 1
+
+
+@lru_cache(4096)
+def _offset(style: str) -> float:
+    return sum(float(size) * _POINTS.get(unit, 1) for size, unit in _OFFSET.findall(style))
+
+
+def _indent(node: LexborNode, raw: str) -> int:
+    """In steps of about a character."""
+    inner = next(node.iter(), None)
+    styles = (element.attrs.get("style") or "" for element in (node, inner) if element)
+    padded = raw.lstrip(" \t\r\n")
+    return max(0, round(sum(map(_offset, styles)) / 5)) + len(padded) - len(padded.lstrip())
+
+
+def _row_groups(table: LexborNode) -> list[tuple[bool, list[LexborNode]]]:
+    """Whether each group is the head, and its rows, in the order that a browser shows."""
+    order = {"thead": 0, "tbody": 1, "tfoot": 2}
+    groups = [(order[node.tag], node) for node in table.iter() if node.tag in order]
+    groups.sort(key=lambda group: group[0])
+    return [(rank == 0, [r for r in node.iter() if r.tag == "tr"]) for rank, node in groups]
+
+
+def _cells(table: LexborNode) -> list[Cell]:
+    cells: list[Cell] = []
+    row = 0
+    for is_head, rows in _row_groups(table):
+        end = row + len(rows)  # No cell reaches out of its group.
+        busy_until: dict[int, int] = {}
+        for line in rows:
+            col, labelled = 0, False
+            for node in line.iter():
+                if (tag := node.tag) not in ("td", "th"):
+                    continue
+                while busy_until.get(col, 0) > row:
+                    col += 1
+                attributes, raw = node.attributes, node.text()
+                rowspan = min(_span(attributes.get("rowspan")) or end, end - row)
+                colspan = min(_span(attributes.get("colspan")) or 1, MAX_COLSPAN)
+                if colspan > 1:  # A span stops short of a cell that comes down from above.
+                    taken = (i for i in range(colspan) if busy_until.get(col + i, 0) > row)
+                    colspan = next(taken, colspan)
+                if rowspan > 1:
+                    check_size(row + rowspan, col + 1)
+                    busy_until.update(dict.fromkeys(range(col, col + colspan), row + rowspan))
+                text = _shown(raw)
+                indent = _indent(node, raw) if text and not labelled and col < 3 else 0
+                labelled = labelled or bool(text)
+                cells.append(Cell(row, col, text, rowspan, colspan, is_head or tag == "th", indent))
+                col += colspan
+            row += 1
+    cols = 1 + max((cell.col for cell in cells), default=0)
+    check_size(row, cols)
+    return [
+        cell
+        if cell.col + cell.colspan <= cols
+        else Cell(cell.row, cell.col, cell.text, cell.rowspan, cols - cell.col, cell.header, cell.indent)
+        for cell in cells
+    ]
+
+
+def _is_layout(table: LexborNode, cells: list[Cell]) -> bool:
+    filled = [cell for cell in cells if cell.text]
+    if table.attrs.get("role") in ("presentation", "none") or len(filled) < 2:
+        return True
+    nested = table.css("table")[1:]
+    if not nested:
+        return False
+    # A frame around other tables has little text outside them.
+    holders = {_shown(inner.text()) for inner in nested}
+    own = [cell for cell in filled if not any(text in cell.text for text in holders if text)]
+    return len({cell.row for cell in own}) < 2 or len({cell.col for cell in own}) < 2
+
+
+def _heading_level(node: LexborNode) -> int:
+    tag = node.tag or ""
+    if len(tag) == 2 and tag[0] == "h" and tag[1].isdigit():
+        return int(tag[1])
+    found = _HEADING_CLASS.search(node.attrs.get("class") or "") if tag == "p" else None
+    return int(found[1]) if found else 0
+
+
+def _add_table(table: LexborNode, outline: Outline) -> bool:
+    """False for a table that only lays the page out."""
+    cells = _cells(table)
+    if _is_layout(table, cells):
+        return False
+    caption = next((_shown(node.text()) for node in table.iter() if node.tag == "caption"), "")
+    cells = indent_levels(join_split_figures(cells))
+    outline.add_table(cells, name=table.attrs.get("table-id"), caption=caption)
+    return True
+
+
+def _walk(root: LexborNode, outline: Outline) -> None:
+    """Without recursion, as unclosed tags nest thousands deep."""
+    words: list[str] = []
+    # Each entry: the children still to visit, whether they form a block, and its heading level.
+    stack: list[tuple[Iterator[LexborNode], bool, int]] = [(iter([root]), True, 0)]
+
+    def flush(level: int) -> None:
+        if words:
+            outline.add_text(_shown("".join(words)), level)
+            words.clear()
+
+    while stack:
+        children, is_block, level = stack[-1]
+        node = next(children, None)
+        if node is None:
+            stack.pop()
+            if is_block:
+                flush(level)
+        elif node.is_text_node:
+            words.append(node.text_content or "")
+        elif node.tag in _BLOCKS:
+            flush(level)
+            if node.tag == "table" and _add_table(node, outline):
+                for inner in node.css("table")[1:]:
+                    _add_table(inner, outline)
+            else:
+                stack.append((node.iter(include_text=True), True, _heading_level(node) or level))
+        else:
+            stack.append((node.iter(include_text=True), False, level))
+
+
+def _remove_unseen(tree: LexborHTMLParser) -> None:
+    rules = "".join(node.text() for node in tree.css("style"))
+    selectors = [_UNSEEN, *(f".{name}" for name in _HIDDEN_CLASS.findall(rules))]
+    styled = tree.css('[style*="display" i], [style*="visibility" i]')
+    unseen = tree.css(", ".join(selectors))
+    for node in styled:
+        if found := _HIDING.search(node.attrs.get("style") or ""):
+            # What is merely invisible, such as a cell, still takes its place.
+            unseen += node.iter(include_text=True) if found["invisible"] else [node]
+    for node in unseen:
+        if node.tag not in ("html", "body"):
+            node.decompose(recursive=False)
+
+
+def read_html(data: bytes, name: str) -> Document:
+    # XHTML closes empty tags in a way that an HTML parser takes for an opening.
+    tree = LexborHTMLParser(_SELF_CLOSED.sub(r"<\1\2></\1>", decode(data)))
+    _remove_unseen(tree)
+    for node in tree.css("sup"):  # So that a footnote mark never becomes a digit of its number.
+        node.insert_before(node.text().strip().translate(_RAISED))
+        node.decompose(recursive=False)
+    for node in tree.css("br, :is(td, th) :is(p, div, li, td, th)"):
+        node.insert_before(" ")
+        node.insert_after(" ")
+    outline = Outline(name)
+    if tree.body:
+        _walk(tree.body, outline)
+    return outline.document
