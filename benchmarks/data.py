@@ -40,3 +40,8 @@ def in_tuning_slice(table: Table) -> bool:
 def in_held_out_group(example: Example) -> bool:
     """A fifth of U4's groups. Near twins share the text before the first comma."""
     return bool(example.group) and _one_in(5, example.group.split("、")[0])
+
+
+def in_calibration_slice(table: Table) -> bool:
+    """A few of U4's training reports, on which the starter's confidence is fitted."""
+    return table.document.startswith("S1") and _one_in(16, table.document)

@@ -15,6 +15,7 @@ from extraction.iemt.pretraining import HEADERS, pretraining_examples
 from extraction.iemt.training import Schedule, train
 from extraction.iemt.triples import read_triples
 from extraction.progress import PrintedProgress
+from extraction.readers.files import sources_at
 from extraction.tables import Table
 
 HEADER_KEYS = {"u4": 4000, "imtqa-zh": 2000, "imtqa-en": 2500, "tatqa": 3000}
@@ -42,7 +43,7 @@ def labelled(name: str, part: str = "train") -> list[Example]:
 def made_up(name: str) -> list[Example]:
     if name == "wikipedia":
         tables = list(read_records(DATA / name / "tables.jsonl.gz", Table))
-        triples = read_triples(DATA / name / "triples.jsonl.gz")
+        triples = read_triples(*sources_at(DATA / name / "triples.jsonl.gz"))
         by_rule = pretraining_examples(tables, triples, limit=WIKIPEDIA_KEYS, rows=10)
         return [example for examples in by_rule.values() for example in examples]
     tables = list(load(name, "train").tables.values())

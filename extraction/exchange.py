@@ -37,14 +37,21 @@ class LabelRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
     split: Literal["train", "val", "test"] | None = None
     document: str | None = None
     template: str | None = None
+    value_corrected: bool = False
     also: list[Place] = []
     rejected: list[str] = []
+
+    def __post_init__(self) -> None:
+        if self.table is None and (self.cell is not None or self.document is None):
+            raise ValueError('a label needs a `table`, or a `document` and `"cell": null`')
 
 
 class DocumentRecord(msgspec.Struct, omit_defaults=True):
     document: str
     meta: dict[str, str] = {}
     prose: list[Passage] = []
+    # The unit that a senior gave a table, by the table's id.
+    units: dict[str, str] = {}
 
 
 class KeyRecord(msgspec.Struct, omit_defaults=True):
@@ -107,10 +114,14 @@ def _numbered_lines(stream: IO[bytes], name: str) -> Iterator[tuple[str, str]]:
             yield line, f"{name}, line {number}"
 
 
+def records_in(stream: IO[bytes], name: str, kind: type[Record]) -> Iterator[Record]:
+    for line, where in _numbered_lines(stream, name):
+        yield _decode(line, kind, where)
+
+
 def read_records(path: Path, kind: type[Record]) -> Iterator[Record]:
     with open_file(path) as stream:
-        for line, where in _numbered_lines(stream, path.name):
-            yield _decode(line, kind, where)
+        yield from records_in(stream, path.name, kind)
 
 
 def read_mixed(

@@ -24,6 +24,8 @@ class Cell(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     header: bool = False
     indent: Index = 0
     id: str | None = None
+    # In a PDF: the page from 1, then left, top, right and bottom in points from its top left.
+    box: tuple[int, float, float, float, float] | None = None
 
     @property
     def position(self) -> Position:

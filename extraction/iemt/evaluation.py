@@ -78,7 +78,7 @@ def calibrate(model: Model, held_out: Sequence[Example], progress: Progress = si
     Presence is fitted as if half of the tables asked about held the key.
     """
     outcomes = evaluate(model, held_out, progress)
-    lacking = [Pair(table, e.key) for e in held_out for table in e.absent[:3]]
+    lacking = [Pair(table, e.key) for e in held_out for table in e.absent]
     lacking += [Pair(e.table, e.key) for e in held_out if not e.cells]
     if min(len(outcomes), len(lacking)) < LABELS_TO_CALIBRATE:
         return

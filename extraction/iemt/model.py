@@ -21,6 +21,7 @@ from extraction.iemt.network import DefaultScorer
 from extraction.iemt.paper import PaperScorer
 from extraction.iemt.scorer import Pair, Scorer
 from extraction.iemt.vectors import VectorStore, cache_folder
+from extraction.metrics import Proportion
 from extraction.progress import Progress, silent
 from extraction.tables import Cell
 
@@ -87,8 +88,14 @@ class Model:
             raise ModelError(f"The weights in {folder} are missing or damaged: {error}") from error
         return cls(scorer, description, files.read_lineage(folder))
 
+    def describe(self, data: str, scores: dict[str, Proportion]) -> None:
+        """Adds what was just trained on to the card. Earlier scores no longer hold."""
+        self.description.data.append(data)
+        self.description.scores = msgspec.to_builtins(scores)
+
     def save(self, folder: Path) -> None:
         """The folder appears whole or not at all."""
+        folder = folder.resolve()
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".saving-") as scratch:
             draft = Path(scratch, "model")

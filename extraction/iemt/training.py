@@ -13,7 +13,7 @@ import torch
 from extraction.errors import InputError
 from extraction.iemt.examples import Example
 from extraction.iemt.model import Model
-from extraction.iemt.negatives import negatives_for
+from extraction.iemt.negatives import negatives_for, with_absent_tables
 from extraction.iemt.scorer import Pair, Scorer
 from extraction.progress import Progress, silent
 from extraction.tables import Position, Table
@@ -38,6 +38,7 @@ class Schedule:
 
 def schedule_for(model: Model, labels: int) -> Schedule:
     """Minutes on a CPU for any number of labels."""
+    labels = max(labels, 1)
     if not model.lineage.items:
         return Schedule(epochs=min(30, max(4, 20_000 // labels)))
     return Schedule(
@@ -137,9 +138,9 @@ def train(
     answers = (f"{example.item_hash}{example.cells}" for example in examples)
     run = short_hash(repr((model.description, schedule)), *answers)
     checkpoint = _Checkpoint(schedule.checkpoint, run, scorer, optimiser)
-    scorer.train()
     for step in range(checkpoint.resume(), len(batches)):
         progress("Training", step, len(batches))
+        scorer.train()  # A callback may have scored the model.
         torch.manual_seed(schedule.seed * 1_000_003 + step)
         done = (step + 0.5) / len(batches)
         # The paper's rate is constant; ours warms up, then falls to zero.
@@ -158,3 +159,24 @@ def train(
     model.lineage.groups.update(example.group_hash for example in examples)
     if schedule.checkpoint:
         schedule.checkpoint.unlink(missing_ok=True)
+
+
+def pretraining_schedule(model: Model) -> Schedule:
+    """Made-up keys are cruder than labels, so a trained model leans on them lightly."""
+    return Schedule(epochs=1, absent_share=0.3, rate_scale=0.1 if model.lineage.items else 1)
+
+
+def pretrain(
+    model: Model,
+    by_rule: dict[str, list[Example]],
+    tables: Sequence[Table],
+    schedule: Schedule,
+    progress: Progress = silent,
+    on_loss: Callable[[float], None] = lambda loss: None,
+) -> None:
+    examples = [example for found in by_rule.values() for example in found]
+    if not examples:
+        raise InputError("No triple matched, and no table has headers to make keys from.")
+    train(model, with_absent_tables(examples, tables), schedule, progress, on_loss)
+    counts = ", ".join(f"{len(found):,} {rule}" for rule, found in by_rule.items() if found)
+    model.describe(f"Pre-training on {counts}", {})

@@ -3,13 +3,13 @@
 import csv
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 import msgspec
 
 from extraction.errors import InputError
-from extraction.exchange import open_file, read_records, text_lines
+from extraction.exchange import records_in, text_lines
 from extraction.iemt.examples import Example
+from extraction.readers.files import Source
 from extraction.tables import Cell, Table
 
 RELATIONAL, INFOBOX = "triples in relational tables", "triples in infoboxes"
@@ -21,24 +21,24 @@ class Triple(msgspec.Struct, gc=False):
     value: str
 
 
-def read_triples(path: Path) -> Iterator[Triple]:
+def read_triples(source: Source) -> Iterator[Triple]:
     """JSON Lines, or Ownthink's three-column CSV. A heading row is a triple that matches nothing."""
-    if ".csv" not in path.name.lower():
-        yield from read_records(path, Triple)
-        return
-    with open_file(path) as stream:
-        rows = csv.reader(text_lines(stream, path.name))
+    with source.open() as stream:
+        if ".csv" not in source.name.lower():
+            yield from records_in(stream, source.name, Triple)
+            return
+        rows = csv.reader(text_lines(stream, source.name))
         try:
             for row in rows:
                 if len(row) == 3:
                     yield Triple(*row)
                 elif any(row):
                     raise InputError(
-                        f"{path.name}, line {rows.line_num}: expected entity, attribute and "
+                        f"{source.name}, line {rows.line_num}: expected entity, attribute and "
                         f"value, separated by commas, but found {len(row)} fields."
                     )
         except csv.Error as error:
-            raise InputError(f"{path.name}, line {rows.line_num}: {error}.") from error
+            raise InputError(f"{source.name}, line {rows.line_num}: {error}.") from error
 
 
 def _down_the_rows(table: Table, subjects: int, header: Cell) -> Iterator[Example]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from extraction.readers.decoding import decode
-from extraction.readers.outline import Outline, check_size, indent_levels, join_split_figures
+from extraction.readers.outline import RAISED, Outline, check_size, indent_levels, join_split_figures
 from extraction.tables import Cell, Document
 
 MAX_COLSPAN = 1000  # As in the HTML standard.
@@ -24,7 +24,6 @@ _INTEGER = re.compile(r"\s*\+?0*(\d{1,9})")
 _HEADING_CLASS = re.compile(r"head(?:ing)?[ _-]?([1-6])", re.I)
 _OFFSET = re.compile(r"(?:padding-left|margin-left|text-indent)\s*:\s*(-?\d*\.?\d+)\s*(\w*)", re.I)
 _POINTS = {"px": 0.75, "em": 10, "rem": 10, "in": 72, "cm": 28, "mm": 2.8}
-_RAISED = str.maketrans("0123456789()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")
 
 
 def _shown(text: str) -> str:
@@ -173,12 +172,12 @@ def _remove_unseen(tree: LexborHTMLParser) -> None:
             node.decompose(recursive=False)
 
 
-def read_html(data: bytes, name: str) -> Document:
+def read(data: bytes, name: str) -> Document:
     # XHTML closes empty tags in a way that an HTML parser takes for an opening.
     tree = LexborHTMLParser(_SELF_CLOSED.sub(r"<\1\2></\1>", decode(data)))
     _remove_unseen(tree)
-    for node in tree.css("sup"):  # So that a footnote mark never becomes a digit of its number.
-        node.insert_before(node.text().strip().translate(_RAISED))
+    for node in tree.css("sup"):
+        node.insert_before(node.text().strip().translate(RAISED))
         node.decompose(recursive=False)
     for node in tree.css("br, :is(td, th) :is(p, div, li, td, th)"):
         node.insert_before(" ")

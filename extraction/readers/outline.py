@@ -12,6 +12,8 @@ from extraction.tables import MAX_POSITIONS, Cell, Document, Passage, Table
 MAX_CELLS = 5_000_000
 CONTEXT_LINES = 5
 CONTEXT_LENGTH = 200
+# So that a footnote mark never becomes a digit of the figure before it.
+RAISED = str.maketrans("0123456789()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")
 _CURRENCY = re.compile(r"(?:US|[ACS])?[$€£] ?\(?|\(")
 _CLOSER = re.compile(r"\)|%|\) ?%|% ?\)")
 _FIGURE = re.compile(r"[$€£( ]*[-–—]?[\d,. ]*[\d—–-]\)?")
