@@ -50,7 +50,9 @@ def presence(model: Model, examples: Sequence[Example]) -> dict[str, float]:
     confidences, right = [o.confidence for o in outcomes], [o.right for o in outcomes]
     wrong = [reading.present * float(reading.chances.max()) for reading in lacking]
     scores = {
-        "absent_auroc": auroc([o.reading.log_odds for o in outcomes], [r.log_odds for r in lacking]),
+        "absent_auroc": auroc(
+            [o.reading.log_odds for o in outcomes], [r.log_odds for r in lacking]
+        ),
         "ece_table_given": calibration_error(confidences, right),
         "ece_with_absent": calibration_error(confidences + wrong, right + [False] * len(wrong)),
     }

@@ -65,7 +65,9 @@ def build(recipe: Recipe) -> Model:
     schedule = Schedule(epochs=recipe.epochs, seed=recipe.seed)
     if recipe.pretraining:
         made = [e for name in ("wikipedia", *recipe.sets) for e in made_up(name)]
-        train(model, chosen(made), replace(schedule, epochs=1, absent_share=0.3), PrintedProgress(60))
+        train(
+            model, chosen(made), replace(schedule, epochs=1, absent_share=0.3), PrintedProgress(60)
+        )
         # The labels' keys are long and uniform. These keep the short ones that people type.
         examples += chosen([e for name in recipe.sets for e in made_up(name)], 0.4)
     train(model, examples, schedule, PrintedProgress(60))

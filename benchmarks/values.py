@@ -25,7 +25,11 @@ def readings(part: str) -> Iterator[tuple[LabelRecord, str | None, bool]]:
     for label, example in zip(data.labels, data.examples, strict=True):
         table = example.table
         normal = read_value(table, table.cell_at(example.cells[0]), units.get(table.id, "")).normal
-        yield label, normal, bool(normal) and _comparable(normal or "") == _comparable(label.value or "")
+        yield (
+            label,
+            normal,
+            bool(normal) and _comparable(normal or "") == _comparable(label.value or ""),
+        )
 
 
 def run() -> dict[str, object]:

@@ -50,12 +50,14 @@ def merge(table: Table, corner: Position, opposite: Position) -> Edit:
         text=" ".join(cell.text for cell in filled),
     )
     others = [cell for cell in table.cells if cell not in touched]
-    moves = _unmoved(others) | {cell.position: merged.position for cell in filled if len(filled) == 1}
+    moves = _unmoved(others) | {
+        cell.position: merged.position for cell in filled if len(filled) == 1
+    }
     return _in_place(table, [*others, merged], moves)
 
 
 def split(table: Table, position: Position) -> Edit:
-    """The text stays at the top left. A plain cell is split at its last space, into a new column."""
+    """The text stays at the top left. A plain cell splits at its last space, into two columns."""
     target = table.cell_at(position)
     others = [cell for cell in table.cells if cell is not target]
     if target.rowspan > 1 or target.colspan > 1:
@@ -66,7 +68,11 @@ def split(table: Table, position: Position) -> Edit:
     if not space:
         raise InputError("This cell is not merged, and has no space to split it at.")
     moved = [
-        replace(cell, col=cell.col + (cell.col > target.col), colspan=cell.colspan + (target.col in cell.cols))
+        replace(
+            cell,
+            col=cell.col + (cell.col > target.col),
+            colspan=cell.colspan + (target.col in cell.cols),
+        )
         for cell in others
     ]
     halves = [replace(target, text=left), replace(target, col=target.col + 1, text=right, indent=0)]
@@ -90,7 +96,9 @@ def join(first: Table, second: Table) -> Edit:
     shift = first.shape[0] - repeated
     below = {c.position: replace(c, row=c.row + shift) for c in second.cells if c.row >= repeated}
     moves = {cell.position: below.get(cell.position, cell).position for cell in second.cells}
-    return Edit(first.with_cells([*first.cells, *below.values()]), [_unmoved(list(first.cells)), moves])
+    return Edit(
+        first.with_cells([*first.cells, *below.values()]), [_unmoved(list(first.cells)), moves]
+    )
 
 
 def discard(table: Table) -> Edit:

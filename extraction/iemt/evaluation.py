@@ -66,7 +66,11 @@ def _cell_scale(outcomes: Sequence[Outcome]) -> float:
 
     def surprise(scale: float) -> float:
         return float(
-            sum(logsumexp(z * scale) - logsumexp(z[right] * scale) for z, right in rows if right.any())
+            sum(
+                logsumexp(z * scale) - logsumexp(z[right] * scale)
+                for z, right in rows
+                if right.any()
+            )
         )
 
     return float(minimize_scalar(surprise, bounds=(0.3, 3), options={"xatol": 0.01}).x)

@@ -10,7 +10,6 @@ from extraction.shortlist import Shortlist
 from extraction.tables import Position, Table
 from extraction.text import short_hash, squeeze
 
-
 LABELS_TO_HOLD_OUT = 200
 
 
@@ -69,11 +68,15 @@ def examples_from(labels: Iterable[LabelRecord], tables: dict[str, Table]) -> li
             except InputError as error:
                 raise InputError(f"Label {label.id!r}: {error}") from error
             if tables[name].cells:
-                examples.append(Example(tables[name], label.key, cells, label.group or "", label=label.id))
+                examples.append(
+                    Example(tables[name], label.key, cells, label.group or "", label=label.id)
+                )
     return examples
 
 
-def hold_out(labels: Sequence[LabelRecord], tables: dict[str, Table]) -> dict[str, list[LabelRecord]]:
+def hold_out(
+    labels: Sequence[LabelRecord], tables: dict[str, Table]
+) -> dict[str, list[LabelRecord]]:
     """By each label's own `split`. Where none has one, a tenth of the documents is for scoring.
 
     A few labels are all needed for training, and would score nothing reliably.

@@ -99,7 +99,9 @@ def _item(labels: list[Cell], section: Cell | None, language: str, rng: random.R
     name = _loosely(section.text, rng)
     if rng.random() < 0.5:
         return " ".join([name, *words])
-    return f"{' '.join(words)}{'、' if language == 'ja' else rng.choice([' ', ', ', ' under '])}{name}"
+    return (
+        f"{' '.join(words)}{'、' if language == 'ja' else rng.choice([' ', ', ', ' under '])}{name}"
+    )
 
 
 def _unlabelled_totals(headers: Headers, named: dict[Cell, tuple[list[Cell], list[Cell]]]) -> None:

@@ -263,7 +263,12 @@ def layout_of(table: Table) -> Layout:
     for i, cell in enumerate(cells):
         own = [cue_of[i]] if cue_of[i] >= 0 else []
         ties += (own, left[i], above[i], right[i], context, left[i][-1:], above[i][-1:])
-        ties += (rows.section[cell.row], rows.outer[cell.row], closings[cell.row], periods[cell.row])
+        ties += (
+            rows.section[cell.row],
+            rows.outer[cell.row],
+            closings[cell.row],
+            periods[cell.row],
+        )
     neighbours = np.stack([across, down], 2).reshape(-1, 4).astype(np.int32)
     cell_traits = _cell_traits(table, cells, rows.bare)
     placed = np.hstack([cell_traits, _surroundings(cells, neighbours)])[np.array(cue_of) >= 0]

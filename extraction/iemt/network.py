@@ -75,7 +75,7 @@ class Matcher(nn.Module):
         return meaning * (torch.rand_like(meaning[:, :1, :1]) > 0.2) if self.training else meaning
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Evidence (B, Q, K), cue summaries and gates (B, Q, ·), token weights (B, K, HEADS), key."""
+        """Evidence (B, Q, K), each cue's summary and gates, token weights (B, K, HEADS), key."""
         size, cues = batch.cue_mask.shape
         tokens = batch.token_mask[..., None]
         grams = F.embedding_bag(
@@ -222,7 +222,9 @@ class DefaultScorer(Scorer):
         coverage = (covered @ (weights / (totals + 1e-3))).view(size, count, -1)
         inputs = [batch.cell_traits, batch.cell_matches[..., None], 3 * coverage]
         cells = self.enter(torch.cat([*inputs, summaries.flatten(2)], 2))
-        return cells + self.enter_key(torch.cat([key, totals.log1p()], 2)), coverage[..., -3 * HEADS]
+        return cells + self.enter_key(torch.cat([key, totals.log1p()], 2)), coverage[
+            ..., -3 * HEADS
+        ]
 
     def _score(self, batch: Batch) -> Logits:
         cells, coverage = self._describe_cells(batch)

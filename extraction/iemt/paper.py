@@ -54,7 +54,9 @@ class PaperScorer(Scorer):
 
     @staticmethod
     def _texts(pairs: Sequence[Pair]) -> list[str]:
-        cells = (cell.text for table in dict.fromkeys(p.table for p in pairs) for cell in table.cells)
+        cells = (
+            cell.text for table in dict.fromkeys(p.table for p in pairs) for cell in table.cells
+        )
         return list(dict.fromkeys(["", *(pair.key for pair in pairs), *cells]))
 
     def prepare(self, pairs: Sequence[Pair], progress: Progress = silent) -> None:

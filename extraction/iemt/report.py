@@ -43,13 +43,18 @@ def reliability(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     }
 
 
-def not_there(model: Model, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> dict[str, Any]:
+def not_there(
+    model: Model, examples: Sequence[Example], outcomes: Sequence[Outcome]
+) -> dict[str, Any]:
     """Against tables that people rejected, and the likeliest that lacks each labelled value."""
     fresh = [e for e in examples if e.item_hash not in model.lineage.items]
     lacking = [Pair(t, e.key) for e in fresh for t in (e.absent[:1] if e.cells else [e.table])]
     found = sum(reading.present < 0.5 for reading in model.read(lacking))
     wrongly = sum(outcome.reading.present < 0.5 for outcome in outcomes)
-    return {"precision": proportion(found, found + wrongly), "recall": proportion(found, len(lacking))}
+    return {
+        "precision": proportion(found, found + wrongly),
+        "recall": proportion(found, len(lacking)),
+    }
 
 
 def errors(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:

@@ -22,7 +22,7 @@ class Triple(msgspec.Struct, gc=False):
 
 
 def read_triples(source: Source) -> Iterator[Triple]:
-    """JSON Lines, or Ownthink's three-column CSV. A heading row is a triple that matches nothing."""
+    """JSON Lines, or Ownthink's three-column CSV. A heading row simply matches nothing."""
     with source.open() as stream:
         if ".csv" not in source.name.lower():
             yield from records_in(stream, source.name, Triple)
@@ -68,9 +68,10 @@ def match_triples(tables: Sequence[Table], triples: Iterable[Triple]) -> dict[st
                 for header in table.above(value):
                     if header.text.strip() == attribute:
                         columns[table, subject.col, header] = None
-            elif entity in (table.document, *table.context[:1]):
-                if [cell.text.strip() for cell in table.left_of(value)[-1:]] == [attribute]:
-                    key = f"{entity} {attribute}"
-                    infobox[Example(table, key, (value.position,), attribute)] = None
+            elif entity in (table.document, *table.context[:1]) and any(
+                cell.text.strip() == attribute for cell in table.left_of(value)[-1:]
+            ):
+                key = f"{entity} {attribute}"
+                infobox[Example(table, key, (value.position,), attribute)] = None
     relational = dict.fromkeys(found for column in columns for found in _down_the_rows(*column))
     return {RELATIONAL: list(relational), INFOBOX: list(infobox)}

@@ -22,7 +22,9 @@ def read_rows(text: str) -> list[list[str]]:
     else:
         dialect = clevercsv.Detector().detect(text[:SAMPLE_CHARACTERS], delimiters=list(",;\t|"))
         separator = (dialect and dialect.delimiter) or "\x1f"
-    rows = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
+    rows = csv.reader(
+        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
+    )
     try:
         return list(rows)
     except csv.Error as error:

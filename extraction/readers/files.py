@@ -110,7 +110,9 @@ def sources_at(path: Path) -> list[Source]:
     ]
 
 
-def grouped(sources: Iterable[Source], grouping: Grouping, name: str = "") -> list[tuple[str, list[Source]]]:
+def grouped(
+    sources: Iterable[Source], grouping: Grouping, name: str = ""
+) -> list[tuple[str, list[Source]]]:
     """Each document's name and files."""
     ordered = sorted(sources, key=lambda source: _natural(source.name))
     if grouping == "file":
@@ -164,7 +166,9 @@ def is_readable(source: Source) -> bool:
     return source.suffix in READERS or not source.is_bundled
 
 
-def attempt(step: Callable[..., list[Source]], items: Iterable[object], errors: list[str]) -> Iterator[Source]:
+def attempt(
+    step: Callable[..., list[Source]], items: Iterable[object], errors: list[str]
+) -> Iterator[Source]:
     """One bad file is reported by name, and the rest go on."""
     for item in items:
         try:

@@ -7,7 +7,13 @@ from functools import lru_cache
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from extraction.readers.decoding import decode
-from extraction.readers.outline import RAISED, Outline, check_size, indent_levels, join_split_figures
+from extraction.readers.outline import (
+    RAISED,
+    Outline,
+    check_size,
+    indent_levels,
+    join_split_figures,
+)
 from extraction.tables import Cell, Document
 
 MAX_COLSPAN = 1000  # As in the HTML standard.
@@ -90,7 +96,9 @@ def _cells(table: LexborNode) -> list[Cell]:
     return [
         cell
         if cell.col + cell.colspan <= cols
-        else Cell(cell.row, cell.col, cell.text, cell.rowspan, cols - cell.col, cell.header, cell.indent)
+        else Cell(
+            cell.row, cell.col, cell.text, cell.rowspan, cols - cell.col, cell.header, cell.indent
+        )
         for cell in cells
     ]
 

@@ -41,7 +41,9 @@ def _records(rows: list[list[str]]) -> list[KeyRecord]:
     for index, row in enumerate(rows[:20]):
         fields = [_FIELD_OF.get(squeeze(text)) for text in row]
         # In a bare list, "Name" is a key like any other.
-        if "key" in fields and (sum(map(bool, row)) > 1 or squeeze("".join(row)) in ("key", "keys")):
+        if "key" in fields and (
+            sum(map(bool, row)) > 1 or squeeze("".join(row)) in ("key", "keys")
+        ):
             named = [dict(reversed(list(zip(fields, r, strict=False)))) for r in rows[index + 1 :]]
             return [KeyRecord(**{f: v for f, v in r.items() if f}) for r in named if r.get("key")]  # type: ignore[arg-type]
     if any(sum(map(bool, row)) > 1 for row in rows):

@@ -5,8 +5,10 @@ from datetime import date, datetime, time
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 
 _SECTION = re.compile(r'(?:"[^"]*"|\\.|\[[^\]]*\]|[^;])*')
-_TOKEN = re.compile(r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[\$(?P<money>[^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].'
-                    r"|(?P<general>(?i:general|g/標準))|(?P<digits>[#0?.][#0?,.]*(?:[eE][+-]0+)?)|(?P<other>.)")  # fmt: skip
+_TOKEN = re.compile(
+    r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[\$(?P<money>[^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].'
+    r"|(?P<general>(?i:general|g/標準))|(?P<digits>[#0?.][#0?,.]*(?:[eE][+-]0+)?)|(?P<other>.)"
+)
 
 
 def _general(number: Decimal) -> str:

@@ -36,7 +36,8 @@ def join_split_figures(cells: list[Cell]) -> list[Cell]:
             last
             and last.text
             and cell.text
-            and (last.row, last.rowspan, last.col + last.colspan) == (cell.row, cell.rowspan, cell.col)
+            and (last.row, last.rowspan, last.col + last.colspan)
+            == (cell.row, cell.rowspan, cell.col)
             and (
                 (_CURRENCY.fullmatch(last.text) and _FIGURE.fullmatch(cell.text))
                 or (_CLOSER.fullmatch(cell.text) and _FIGURE.fullmatch(last.text))
@@ -57,7 +58,9 @@ def indent_levels(cells: list[Cell]) -> list[Cell]:
             distances[cell.col].add(cell.indent)
     levels = {col: {d: i for i, d in enumerate(sorted(found))} for col, found in distances.items()}
     return [
-        msgspec.structs.replace(c, indent=levels[c.col][c.indent] if c.text else 0) if c.indent else c
+        msgspec.structs.replace(c, indent=levels[c.col][c.indent] if c.text else 0)
+        if c.indent
+        else c
         for c in cells
     ]
 

@@ -50,12 +50,20 @@ def _cells(table: Any) -> list[Cell]:
             span = min(max(node.grid_span, 1), MAX_COLUMNS)
             check_size(row + 1, col + span)
             above = cells[latest[col]] if col in latest else None
-            if node.vMerge == "continue" and above and (above.rows.stop, above.colspan) == (row, span):
+            if (
+                node.vMerge == "continue"
+                and above
+                and (above.rows.stop, above.colspan) == (row, span)
+            ):
                 cells[latest[col]] = msgspec.structs.replace(above, rowspan=above.rowspan + 1)
             else:
                 raw = " ".join(map(_text, node.xpath(".//w:p")))
                 offsets = node.xpath("./w:p[1]/w:pPr/w:ind/@w:left")
-                indent = sum(int(o) // 100 for o in offsets if o.isdigit()) + len(raw) - len(raw.lstrip())
+                indent = (
+                    sum(int(o) // 100 for o in offsets if o.isdigit())
+                    + len(raw)
+                    - len(raw.lstrip())
+                )
                 latest[col] = len(cells)
                 cells.append(Cell(row, col, raw.strip(), 1, span, is_head, indent))
             col += span
@@ -70,7 +78,9 @@ def read(data: bytes, name: str) -> Document:
         raise InputError(f"It is not a whole Word document ({error}).") from error
     outline = Outline(name)
     levels: dict[str | None, int] = {}
-    for block in document.element.body.xpath("(. | ./w:sdt/w:sdtContent)/*[self::w:p or self::w:tbl]"):
+    for block in document.element.body.xpath(
+        "(. | ./w:sdt/w:sdtContent)/*[self::w:p or self::w:tbl]"
+    ):
         if block.tag.endswith("}tbl"):
             for table in (block, *block.xpath(".//w:tbl")):
                 outline.add_table(indent_levels(join_split_figures(_cells(table))))

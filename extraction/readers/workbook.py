@@ -36,9 +36,16 @@ def _cells(archive: zipfile.ZipFile, sheet: Any) -> list[Cell]:
     found = []
     for line in sheet.iter_rows():
         for cell in line:
-            if cell.value is not None and (text := displayed(cell.value, cell.number_format or "")).strip():
+            if (
+                cell.value is not None
+                and (text := displayed(cell.value, cell.number_format or "")).strip()
+            ):
                 depth = 2 * int(cell.alignment.indent) + len(text) - len(text.lstrip())
-                indent = depth if isinstance(cell.value, str) and cell.alignment.horizontal != "right" else 0
+                indent = (
+                    depth
+                    if isinstance(cell.value, str) and cell.alignment.horizontal != "right"
+                    else 0
+                )
                 found.append((cell.row - 1, cell.column - 1, text.strip(), indent))
         if len(found) > MAX_CELLS:
             raise InputError(f"It has over {MAX_CELLS:,} cells, which is the limit for one file.")
@@ -49,7 +56,9 @@ def _cells(archive: zipfile.ZipFile, sheet: Any) -> list[Cell]:
     for row, col, text, indent in found:
         if hidden_until.get(col, 0) <= row:  # A merge hides what was typed under it.
             down, across = spans.get((row, col), (1, 1))
-            cell = Cell(row, col, text, min(down, rows - row), min(across, cols - col), indent=indent)
+            cell = Cell(
+                row, col, text, min(down, rows - row), min(across, cols - col), indent=indent
+            )
             hidden_until |= dict.fromkeys(cell.cols, cell.rows.stop)
             cells.append(cell)
     return cells
@@ -63,7 +72,15 @@ def sheets(data: bytes) -> Iterator[tuple[str, list[Cell]]]:
             book = openpyxl.load_workbook(io.BytesIO(data), True, data_only=True, keep_links=False)
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             yield from [(sheet.title, _cells(archive, sheet)) for sheet in visible]
-    except (KeyError, ValueError, TypeError, IndexError, OSError, SyntaxError, zipfile.BadZipFile) as error:
+    except (
+        KeyError,
+        ValueError,
+        TypeError,
+        IndexError,
+        OSError,
+        SyntaxError,
+        zipfile.BadZipFile,
+    ) as error:
         raise InputError(f"It is not a whole Excel workbook ({error}).") from error
 
 

@@ -15,9 +15,11 @@ NIL = "-"
 MAX_FIGURE_LENGTH = 80
 
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾]+(?:,[⁰¹²³⁴⁵⁶⁷⁸⁹]+)*")
+_FOOTNOTE = r"\d\d?(?![\d.]|,\d{3})"
 _MARKS = re.compile(
-    r"(?:※ ?\d\d?(?![\d.]|,\d{3})(?: ?[,、] ?※? ?\d\d?(?![\d.]|,\d{3})(?=.*\d))*|\* ?\d(?= +[\d△(]))[ ,、]*"
-    r"|※ ?\(\d\d?\)|^[\[〔]|[\]〕]$(?<!\[.\])|\(?(?:注|note) ?\)? ?\d\d?\)?(?![\d,.])|[※*†‡]+|(?<=[\d)%]) ?[(\[](?:\d|[a-z])[)\]]$|\.{2,}"
+    rf"※ ?{_FOOTNOTE}(?: ?[,、] ?※? ?{_FOOTNOTE}(?=.*\d))*[ ,、]*|\* ?\d +(?=[\d△(])"
+    r"|※ ?\(\d\d?\)|\(?(?:注|note) ?\)? ?\d\d?\)?(?![\d,.])|[※*†‡]+|\.{2,}"
+    r"|(?<=[\d)%]) ?[(\[](?:\d|[a-z])[)\]]$|^[\[〔]|[\]〕]$"
 )
 _MONEY = r"(?:(?:us|hk|nt|[acs])?\$|[€£¥₹]|usd|eur|gbp|rmb|cny|jpy|chf|rs\.?|人民币)"
 _FIGURE = re.compile(
@@ -115,6 +117,12 @@ def _number(table: Table, cell: Cell, found: re.Match[str], unit: Unit) -> Value
     return Value("number", f"{number:f}", "" if power < 0 else named or currency)
 
 
+def _is_whole(found: re.Match[str]) -> bool:
+    """Brackets come in pairs, and "5 m" is a length unless it is money."""
+    is_length = found["scale"] in ("m", "mm", "b") and not currency_in(found[0])
+    return bool(found["open"]) == bool(found["close"] or found["late"]) and not is_length
+
+
 def read_value(table: Table, cell: Cell, fallback_unit: str = "", unit_override: str = "") -> Value:
     text = _unmarked(cell.text)
     if text in ("n/a", "na") or re.fullmatch(r"\* ?\d", fold(cell.text)):
@@ -127,9 +135,6 @@ def read_value(table: Table, cell: Cell, fallback_unit: str = "", unit_override:
                 return Value("date", None, doubt="Its day and month can be read either way round.")
             return Value("date", dates.pop())
         found = _FIGURE.fullmatch(text)
-        if found and bool(found["open"]) == bool(found["close"] or found["late"]):
-            # "5 m" is a length, unless it is money.
-            if found["scale"] not in ("m", "mm", "b") or currency_in(text):
-                unit = unit_for(table, cell, fallback_unit, unit_override)
-                return _number(table, cell, found, unit)
+        if found and _is_whole(found):
+            return _number(table, cell, found, unit_for(table, cell, fallback_unit, unit_override))
     return Value("text", cell.text.strip())

@@ -10,8 +10,8 @@ from extraction.tables import Cell, Table
 from extraction.text import CACHED_STRINGS, Shape, fold, shape_of
 
 POWERS = {
-    "百": 2, "千": 3, "万": 4, "萬": 4, "十万": 5, "百万": 6, "百萬": 6, "千万": 7, "億": 8, "亿": 8,
-    "十億": 9, "十亿": 9, "兆": 12, "万亿": 12,
+    "百": 2, "千": 3, "万": 4, "萬": 4, "十万": 5, "百万": 6, "百萬": 6, "千万": 7, "億": 8,
+    "亿": 8, "十億": 9, "十亿": 9, "兆": 12, "万亿": 12,
     "thousand": 3, "k": 3, "lakh": 5, "million": 6, "m": 6, "mm": 6, "mn": 6, "crore": 7,
     "billion": 9, "b": 9, "bn": 9, "trillion": 12,
 }  # fmt: skip
@@ -35,15 +35,21 @@ _PERCENT = re.compile(r"(?<![\d.])(?<!\d )%|\bper ?cent(?:age)?\b(?! points?)")
 _PLAIN = re.compile(
     rf"(?:^|[(:、\[] ?)(?:人民币)?(?:{_NOUN}|years?|months?|days?|times|cents|pence) ?(?:$|[)、\]])"
 )
-_PER_SHARE = re.compile(r"per (?:\w+ ){0,3}(?:share|unit|ads)\b|\beps\b|株当た?り|每股|(?:share|exercise) price")
+_PER_SHARE = re.compile(
+    r"per (?:\w+ ){0,3}(?:share|unit|ads)\b|\beps\b|株当た?り|每股|(?:share|exercise) price"
+)
 _NOT_AN_AMOUNT = re.compile(
     r"(?:率|割合|比例|\brates?|\bratio)\W*$|\b(?:employees|headcount|notes?)$|従業員数|人数|^注記|^附注"
 )
 _QUOTED_RATE = re.compile(r"\([^()]*\d(?:\.\d|円|元)[^()]*\)|\$\d[\d.]* per \w+(?: share)?")
 _SHARES = re.compile(r"\bshares\b")
 _EXCEPTION = re.compile(r"\b(?:except|excluding)\b.*")
-_SHARES_EXCEPTED = re.compile(r"except (?:for )?(?:number of shares|shares?(?:,| and| data| amounts))")
-_DECLARES = re.compile(r"単位|单位|單位|\bin (?:\S+ ){0,2}(?:thous|mill|bill)|^\W*\S{1,12}\W*$|\(.*\)")
+_SHARES_EXCEPTED = re.compile(
+    r"except (?:for )?(?:number of shares|shares?(?:,| and| data| amounts))"
+)
+_DECLARES = re.compile(
+    r"単位|单位|單位|\bin (?:\S+ ){0,2}(?:thous|mill|bill)|^\W*\S{1,12}\W*$|\(.*\)"
+)
 _BARE_MONEY = re.compile(f"(?:{CJK_POWER})[円元]")
 _DITTO = ("〃", "同上", "(〃)", "[〃]")
 
@@ -102,7 +108,10 @@ def inherited_units(tables: Sequence[Table]) -> dict[str, str]:
             and bool(table.context)
             and (
                 table.context == previous.context
-                or (table.context[:-1] == previous.context[:-1] and table.shape[1] == previous.shape[1])
+                or (
+                    table.context[:-1] == previous.context[:-1]
+                    and table.shape[1] == previous.shape[1]
+                )
             )
         )
         own = table_unit(table)
@@ -138,17 +147,28 @@ def unit_for(table: Table, cell: Cell, fallback: str = "", override: str = "") -
     # Some tables print the unit once, beside or above the first figure of a column.
     stated = [*(c.text for c in reversed(columns)), section.text if section else ""]
     stated += [c.text for c in above if shape_of(c.text) == Shape.TEXT and c.col > 0]
-    beside = (line[cell.cols.stop : cell.cols.stop + 1] for line in reversed(table.grid[: cell.row]))
+    beside = (
+        line[cell.cols.stop : cell.cols.stop + 1] for line in reversed(table.grid[: cell.row])
+    )
     stated += [c.text for (c,) in filter(None, beside) if c and _BARE_MONEY.fullmatch(fold(c.text))]
     found = next(filter(None, map(unit_in, stated)), None)
     if found and found.power <= 0:
         return found
-    unit = (unit_in(override) or Unit()) if override else found or table_unit(table) or unit_in(fallback)
+    unit = (
+        (unit_in(override) or Unit())
+        if override
+        else found or table_unit(table) or unit_in(fallback)
+    )
     if unit is None:
         return Unit()
-    names = [_EXCEPTION.sub("", _QUOTED_RATE.sub("", fold(c.text))) for c in (*labels[-1:], *columns[-1:])]
+    names = [
+        _EXCEPTION.sub("", _QUOTED_RATE.sub("", fold(c.text)))
+        for c in (*labels[-1:], *columns[-1:])
+    ]
     if _SHARES.search(names[0] if labels else ""):
-        return Unit() if _SHARES_EXCEPTED.search(fold(unit.text)) else Unit(unit.power, "", unit.text)
+        return (
+            Unit() if _SHARES_EXCEPTED.search(fold(unit.text)) else Unit(unit.power, "", unit.text)
+        )
     within = _EXCEPTION.sub("", fold(section.text)) if section else ""
     if any(map(_PER_SHARE.search, names)) or (_PER_SHARE.search(within) and "." in cell.text):
         return Unit(0, unit.currency)

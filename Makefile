@@ -1,0 +1,32 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+
+.PHONY: run setup test check bench starter
+
+run: setup
+	@exec $(BIN)/keycell up --port $(PORT)
+
+setup: .venv/installed
+
+.venv/installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --editable .
+	@touch $@
+
+test: setup
+	$(BIN)/pytest
+
+check: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	KEYCELL_HOME=.venv/check-home $(BIN)/keycell makemigrations --check --dry-run
+
+bench: setup
+	@$(BIN)/python -m benchmarks $(NAME)
+
+starter: setup
+	$(BIN)/python -m benchmarks.starter

@@ -1,0 +1,1 @@
+"""The Django app: projects, labelling, review, reports and the API."""

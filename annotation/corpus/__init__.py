@@ -1,0 +1,1 @@
+"""Documents, their tables, and the keys that are asked of them."""

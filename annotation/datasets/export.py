@@ -1,0 +1,90 @@
+"""Writes a snapshot as a ZIP of exchange files."""
+
+import zipfile
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+import msgspec
+
+from annotation.corpus.models import Prose, StoredTable
+from annotation.corpus.tables import chunks
+from annotation.datasets import dataset
+from annotation.datasets.models import Snapshot
+from annotation.datasets.snapshots import Frozen, tables_for
+from annotation.datasets.splits import SPLITS
+from annotation.projects.models import Project
+from extraction.exchange import DocumentRecord, KeyRecord, encode_line
+from extraction.progress import Progress
+from extraction.tables import Passage
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+
+
+class _Named(msgspec.Struct):
+    document: str
+
+
+def _keys(project: Project) -> Iterator[bytes]:
+    fields = ("text", "group", "description", "value_type", "only_where", "everywhere", "archived")
+    for row in project.keys.order_by("pk").values_list(*fields):
+        yield encode_line(KeyRecord(*row))
+
+
+def _documents(project: Project, names: set[str]) -> Iterator[bytes]:
+    units: dict[int, dict[str, str]] = {}
+    corrected = StoredTable.objects.filter(project=project).exclude(corrected_unit="")
+    for document, name, unit in corrected.values_list("document", "name", "corrected_unit"):
+        units.setdefault(document, {})[name] = unit
+    rows = project.documents.order_by("pk").values_list("pk", "name", "meta")
+    for chunk in chunks((row for row in rows if row[1] in names), 200):
+        found = Prose.objects.filter(document__in=[row[0] for row in chunk])
+        prose = dict(found.values_list("document", "passages"))
+        for pk, name, meta in chunk:
+            passages = msgspec.json.decode(prose.get(pk, b"[]"), type=list[Passage])
+            yield encode_line(DocumentRecord(name, meta, passages, units.get(pk, {})))
+
+
+def write_export(
+    target: IO[bytes],
+    snapshot: Snapshot,
+    frozen: Frozen,
+    options: dict[str, Any],
+    progress: Progress,
+) -> None:
+    project = snapshot.project
+    documents: set[str] = set()
+
+    def tables() -> Iterator[bytes]:
+        for count, content in enumerate(tables_for(project, frozen.labels)):
+            progress("Writing tables", count, 0)
+            documents.add(msgspec.json.decode(content, type=_Named).document)
+            yield content + b"\n"
+
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+
+        def write(name: str, lines: Iterable[bytes]) -> None:
+            with archive.open(name, "w", force_zip64=True) as file:
+                for chunk in chunks(lines, 500):
+                    file.write(b"".join(chunk))
+
+        manifest = {
+            "format": FORMAT,
+            "name": snapshot.name,
+            "method": snapshot.method,
+            "seed": snapshot.seed,
+            "hash": snapshot.content_hash,
+            "counts": snapshot.counts,
+        }
+        write(MANIFEST, [msgspec.json.format(encode_line(manifest))])
+        write("tables.jsonl", tables())
+        write("documents.jsonl", _documents(project, documents))
+        write("keys.jsonl", _keys(project))
+        for split in (*SPLITS, None):
+            lines = [encode_line(label) for label in frozen.labels if label.split == split]
+            if split or lines:
+                write(f"{split or 'auto-accepted'}.labels.jsonl", lines)
+        if options.get("dataset"):
+            dataset.write_splits(archive, snapshot, frozen.labels, progress)
+        if options.get("raw_labels"):
+            dataset.write_raw_labels(archive, project, frozen.labels)

@@ -1,0 +1,1 @@
+"""A project of invented reports, for trying Keycell out."""

@@ -1,0 +1,1 @@
+"""Progress, agreement and the results sheet."""

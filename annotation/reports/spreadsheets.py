@@ -1,0 +1,67 @@
+"""Rows as CSV or XLSX. Text from documents never becomes a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+from django.http import FileResponse
+
+from extraction.errors import InputError
+
+Rows = Iterable[Sequence[object]]
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+EXCEL_DIGITS, EXCEL_COLUMNS, EXCEL_ROWS = 15, 16_384, 1_048_576
+
+
+def _inert(value: object) -> object:
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    is_risky = (
+        isinstance(value, str) and value.lstrip()[:1] in tuple("=+-@＝＋－＠") and len(value) > 1
+    )
+    return f"'{value}" if is_risky else value
+
+
+def _csv(rows: Rows) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_inert, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
+
+
+def _xlsx(rows: Rows) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("Keycell")
+    sheet.freeze_panes = "B2"
+    sheet.column_dimensions["A"].width = 36
+    sheet.sheet_format.defaultColWidth = 22
+
+    def cell(value: object) -> object:
+        if isinstance(value, Decimal) and len(value.normalize().as_tuple().digits) > EXCEL_DIGITS:
+            value = f"{value:f}"
+        if isinstance(value, Decimal):
+            made = WriteOnlyCell(sheet, value)
+            made.number_format = "#,##0" if value == value.to_integral() else "General"
+            return made
+        if not isinstance(value, str) or not value:
+            return None if value == "" else value
+        made = WriteOnlyCell(sheet, _CONTROL.sub("", value))
+        made.data_type = "s"
+        return made
+
+    for count, row in enumerate(rows, 1):
+        if len(row) > EXCEL_COLUMNS or count > EXCEL_ROWS:
+            raise InputError("This is more than Excel can hold. Choose CSV.")
+        sheet.append([cell(value) for value in row])
+    buffer = io.BytesIO()
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+def spreadsheet(rows: Rows, name: str, extension: str) -> FileResponse:
+    data = _xlsx(rows) if extension == "xlsx" else _csv(rows)
+    return FileResponse(io.BytesIO(data), as_attachment=True, filename=f"{name}.{extension}")

@@ -1,0 +1,1 @@
+"""Tasks, and their way from two labels to a decision."""

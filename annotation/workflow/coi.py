@@ -1,0 +1,95 @@
+"""The `coi` kind: which cell holds a key's value.
+
+An answer is {table, cell}, with `rejected` (tables that lack the key) and `also` (other right
+cells) where there are any. `cell` is None for "not there".
+"""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from annotation.corpus.models import StoredTable
+from annotation.corpus.tables import load_table, storable, value_of
+from annotation.workflow.models import Task
+from extraction.errors import InputError
+from extraction.headers import row_label
+
+Answer = dict[str, Any]
+NOT_THERE: Answer = {"table": None, "cell": None}
+
+
+def places(answer: Answer) -> list[Answer]:
+    found = [answer, *answer.get("also", [])] if answer["cell"] else []
+    return [{"table": place["table"], "cell": place["cell"]} for place in found]
+
+
+def tables_in(answer: Answer) -> set[int]:
+    named = {answer["table"], *answer.get("rejected", []), *(p["table"] for p in places(answer))}
+    return named - {None}
+
+
+def _identity(place: Answer) -> tuple[str, str] | None:
+    """The row label and value by which a figure is recognised in another table."""
+    table = load_table(place["table"])
+    cell = table.cell_at(tuple(place["cell"]))
+    value = value_of(StoredTable.objects.get(pk=place["table"]), table, cell)
+    label = row_label(table, cell)
+    return (label, value.normal) if label and value.normal and value.kind != "nil" else None
+
+
+class CellOfInterest:
+    def validate(self, task: Task, answer: Answer) -> Answer:
+        table, cell = answer.get("table"), answer.get("cell")
+        rejected = set(answer.get("rejected", [])) - {table if cell else None}
+        if task.pinned:
+            if table not in (None, task.table_id):
+                raise InputError(_("This task is about one table, and that is another."))
+            table, rejected = task.table_id, set()
+        elif cell is None:
+            table = None
+        elif table is None:
+            raise InputError(_("A cell needs its table."))
+        if others := {table, *rejected} - {None, task.table_id}:
+            known = StoredTable.objects.filter(document=task.document_id, is_current=True)
+            if known.filter(pk__in=others).count() < len(others):
+                raise InputError(_("That table is not in this document, or has been corrected."))
+        if cell is not None and table is not None:
+            cell = list(load_table(table).cell_at(tuple(cell)).position)
+        return {"table": table, "cell": cell} | ({"rejected": sorted(rejected)} if rejected else {})
+
+    def is_absent(self, answer: Answer) -> bool:
+        return answer["cell"] is None
+
+    def same(self, first: Answer, second: Answer) -> bool:
+        ours, theirs = places(first), places(second)
+        if not ours or not theirs:
+            return ours == theirs
+        if any(place in theirs for place in ours):
+            return True
+        identity = _identity(ours[0])
+        return identity is not None and identity == _identity(theirs[0])
+
+    def merge(self, answers: list[Answer]) -> Answer:
+        found: list[Answer] = []
+        for answer in answers:
+            found += [place for place in places(answer) if place not in found]
+        rejected = {table for answer in answers for table in answer.get("rejected", [])}
+        rejected -= {place["table"] for place in found}
+        extras = {"also": found[1:], "rejected": sorted(rejected)}
+        first = {"table": answers[0]["table"], "cell": answers[0]["cell"]}
+        return first | {name: extra for name, extra in extras.items() if extra}
+
+    def text_of(self, answer: Answer) -> str:
+        cell = answer["cell"] and load_table(answer["table"]).cell_at(tuple(answer["cell"]))
+        return cell.text if cell else ""
+
+    def describe(self, answer: Answer) -> tuple[str, str | None]:
+        if answer["cell"] is None:
+            return "", None
+        table = load_table(answer["table"])
+        cell = table.cell_at(tuple(answer["cell"]))
+        normal = value_of(StoredTable.objects.get(pk=answer["table"]), table, cell).normal
+        return storable(cell.text), normal and storable(normal)
+
+    def suggested(self, answers: list[Answer], present: float) -> Answer:
+        return answers[0] if answers and present >= 0.5 else NOT_THERE

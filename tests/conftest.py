@@ -1,0 +1,28 @@
+import pytest
+
+from benchmarks.data import DATA
+from tests.team import Team
+
+
+@pytest.fixture
+def shared():
+    if not DATA.exists():
+        pytest.skip("The public data sets are not beside this checkout.")
+    return DATA
+
+
+@pytest.fixture
+def team(transactional_db, settings, monkeypatch):
+    """Its jobs wait until `team.work()` runs them."""
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    monkeypatch.setattr("annotation.jobs.broker.send", lambda job, queue: None)
+    return Team()
+
+
+@pytest.fixture
+def ready(team):
+    """One report and one key, scanned by the starter model."""
+    team.upload_reports(1)
+    team.add_keys("Net income {year}")
+    team.work()
+    return team

@@ -1,0 +1,105 @@
+"""The scan job: suggestions for every open task that lacks one from the active model."""
+
+import time
+from typing import Any
+
+from annotation.corpus.models import StoredTable
+from annotation.corpus.tables import load_tables, storable, value_of
+from annotation.learning import autoaccept
+from annotation.learning.asking import record_previews
+from annotation.learning.suggestions import stale_tasks, store_suggestions
+from annotation.workflow.models import Task
+from annotation.workflow.ordering import rerank
+from annotation.workflow.tasks import sync_tasks
+from extraction.iemt.model import Model
+from extraction.iemt.search import Finding, search
+from extraction.progress import Progress
+from extraction.ranking import margin
+from extraction.tables import Table
+from workers.loading import active_version, model_to_ask
+from workers.run import Run
+
+SECONDS_PER_TURN = 10
+DOCUMENTS_PER_STEP, TASKS_PER_STEP = 4, 60
+ANSWERS, TABLES = 5, 8
+
+Question = tuple[int, int | None, str]  # A document, the table that it is pinned to, and a key.
+
+
+def _fields(finding: Finding, stored: dict[str, StoredTable]) -> dict[str, Any]:
+    answers = []
+    for found in finding.candidates[:ANSWERS]:
+        if not answers or found.confidence >= 0.005:
+            value = value_of(stored[found.table.id], found.table, found.cell)
+            answers.append({
+                "table": stored[found.table.id].pk,
+                "cell": list(found.cell.position),
+                "confidence": round(found.confidence, 4),
+                "text": storable(found.cell.text)[:200],
+                "value": value.normal and storable(value.normal)[:200],
+            })  # fmt: skip
+    tables = dict.fromkeys(stored[found.table.id].pk for found in finding.candidates)
+    # Cells that repeat one value share a confidence, and are not rivals.
+    rivals = list(dict.fromkeys(found.confidence for found in finding.candidates))
+    return {
+        "answers": answers,
+        "tables": list(tables)[:TABLES],
+        "confidence": rivals[0] if rivals else 0,
+        "present": finding.present,
+        "margin": margin(rivals),
+    }
+
+
+def suggest(model: Model, questions: list[Question], progress: Progress) -> list[dict[str, Any]]:
+    whole = {document for document, pinned, _ in questions if pinned is None}
+    rows = StoredTable.objects.filter(document__in=whole, is_current=True)
+    rows |= StoredTable.objects.filter(pk__in=[pinned for _, pinned, _ in questions if pinned])
+    stored = list(rows.order_by("order", "pk"))
+    tables = load_tables(table.pk for table in stored)
+    in_document: dict[int, list[Table]] = {document: [] for document in whole}
+    for table in stored:
+        if table.document_id in whole and table.is_current:
+            in_document[table.document_id].append(tables[table.pk])
+    asked = [([tables[pin]] if pin else in_document[doc], key) for doc, pin, key in questions]
+    try:
+        findings = search(model, asked, progress)
+    finally:
+        model.scorer.release()
+    by_name = {table.name: table for table in stored}
+    return [_fields(finding, by_name) for finding in findings]
+
+
+def _step(tasks: list[Task]) -> list[Task]:
+    """A few documents at a time, so that the first suggestions show soon."""
+    searched = list(dict.fromkeys(task.document_id for task in tasks if not task.pinned))
+    return [t for t in tasks if t.pinned or t.document_id in searched[:DOCUMENTS_PER_STEP]]
+
+
+def run_scan(run: Run) -> None:
+    project, started = run.project, time.monotonic()
+    run.progress("Suggesting cells", run.job.done, run.job.total)
+    if "scanned" not in run.result:
+        sync_tasks(project)
+        run.result["scanned"] = 0
+    version = active_version(project)
+    stale = stale_tasks(project, version).order_by("-priority", "document", "pk")
+    done = run.result["scanned"]
+    before, total = done, done + stale.count()
+    while tasks := _step(list(stale[:TASKS_PER_STEP])):
+        if time.monotonic() - started > SECONDS_PER_TURN and done > before:
+            return
+        model = model_to_ask(version)
+        questions = [(t.document_id, t.table_id if t.pinned else None, t.question) for t in tasks]
+        made = suggest(
+            model, questions, lambda *_, at=done: run.progress("Suggesting cells", at, total)
+        )  # type: ignore[misc]
+        run.result["scanned"] = done = done + len(tasks)
+        with run.writing():
+            record_previews(project, [task for task in tasks if task.scanned_with is None])
+            store_suggestions(version, list(zip(tasks, made, strict=True)))
+    rerank(project)
+    accepted = 1
+    while accepted:
+        with run.writing():
+            accepted = autoaccept.accept_some(project)
+    run.finish()
