@@ -26,7 +26,7 @@ def _starts_table(rows: Sequence[Row], index: int, block: list[Row]) -> bool:
     if any(map(_has_figures, block)):
         return not _has_figures(ahead)
     width = max(map(len, block))
-    return ahead is not rows[index] and len(ahead) != width
+    return ahead is not rows[index] and len(ahead) != width and not _has_figures(ahead)
 
 
 def _blocks(rows: list[Row]) -> list[list[Row]]:

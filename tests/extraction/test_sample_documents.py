@@ -1,0 +1,93 @@
+"""Facts about real files, read from their rendered pages."""
+
+from functools import cache
+
+import pytest
+
+from benchmarks.data import DATA
+from extraction.headers import Headers
+from extraction.readers.files import read_file
+from extraction.text import squeeze
+from extraction.values.normalise import read_value
+
+JA, ZH = "ja_equity_statement_ruled.pdf", "zh_quarterly_report_ruled.pdf"
+BANK, EPA, CENSUS = "en_bank_loans_ruled.pdf", "en_epa_spans_ruled.pdf", "en_census_partly_ruled.pdf"
+INDIA, FUND = "en_india_budget_partly_ruled.pdf", "en_fund_key_figures_borderless.pdf"
+HOUSING, NSF, TAXES = "census_housing.xlsx", "nsf_doctorates.xlsx", "abs_environmental_taxes.xlsx"
+WORD = "word_merged_cells.docx"
+pytestmark = pytest.mark.usefixtures("shared")
+
+
+@cache
+def tables(name):
+    return read_file((DATA.parent / "documents" / name).read_bytes(), name).tables
+
+
+def named(table, text):
+    return [cell for cell in table.cells if squeeze(cell.text) == squeeze(text)]
+
+
+@pytest.mark.parametrize(
+    ("name", "page", "shapes"),
+    [(JA, 1, [(11, 6), (11, 8)]), (ZH, 3, [(11, 4), (2, 3)]), (BANK, 2, [(15, 7)]), (EPA, 1, [(21, 6), (4, 6)])],
+)
+def test_shapes(name, page, shapes):
+    assert [table.shape for table in tables(name) if table.page == page] == shapes
+
+
+def test_counts():
+    assert [len(tables(name)) for name in (CENSUS, INDIA, FUND, NSF, WORD)] == [2, 1, 1, 1, 7]
+    assert (tables(FUND)[0].shape[1], tables(WORD)[4].shape) == (2, (9, 5))
+    assert tables(WORD)[4].cell_at((8, 4)).text == "Cell 8.4"
+    assert sum(table.page == 4 for table in tables(ZH)) == 1
+    assert sum(table.meta["sheet"] == "Table 1 - Permits" for table in tables(HOUSING)) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "index", "text", "span"),
+    [
+        (JA, 0, "株主資本", (1, 5)), (JA, 1, "純資産合計", (2, 1)), (ZH, 2, "前10名股东持股情况", (1, 7)),
+        (ZH, 2, "质押或冻结情况", (1, 2)), (ZH, 2, "股东名称", (2, 1)), (BANK, 0, "Loan type", (2, 1)),
+        (BANK, 0, "12/31/2010", (1, 2)), (EPA, 0, "Best practice scenario", (1, 6)),
+        (CENSUS, 0, "Male", (1, 3)), (CENSUS, 0, "Offense charged", (2, 1)),
+        (INDIA, 0, "Plan", (1, 3)), (INDIA, 0, "Non-Plan", (1, 3)),
+        (HOUSING, 0, "United States", (1, 4)), (HOUSING, 0, "Period", (2, 1)), (NSF, 0, "1987", (1, 2)),
+        (NSF, 0, "Field of study", (2, 1)), (WORD, 1, "Merged Cell 1.1 1.2", (1, 2)),
+        (WORD, 3, "Merged Cell 1.1 2.1", (2, 1)),
+    ],
+)  # fmt: skip
+def test_spans(name, index, text, span):
+    cell = named(tables(name)[index], text)[0]
+    assert (cell.rowspan, cell.colspan) == span
+
+
+@pytest.mark.parametrize(
+    ("name", "index", "row", "column", "text", "value"),
+    [
+        (JA, 0, "当期末残高", "利益剰余金", "12,846", "12846000000"),
+        (JA, 0, "当期末残高", "自己株式", "△747", "-747000000"),
+        (ZH, 0, "营业收入（元）", "本报告期", "4,755,785.11", "4755785.11"),
+        (BANK, 0, "Total Gross Loans", "12/31/2010 $000's", "14,871,000", "14871000000"),
+        (EPA, 1, "High-end", "2011", "98,864", "98864"),
+        (CENSUS, 1, "Total", "White", "7,389,208", "7389208"),
+        (INDIA, 0, "MINISTRY OF AGRICULTURE", "Plan Revenue", "28130.48", "281304800000"),
+        (FUND, 0, "Costs", "2016", "(106,870)", "-106870"),
+        (FUND, 0, "Net Asset Value at 31 December", "2016", "49,144,825", "49144825"),
+        (HOUSING, 0, "March", "Total", "1,377", "1377000"),
+        (HOUSING, 0, "Mar. 2019 from Feb. 2019", "Total", "-1.7%", "-0.017"),
+        (NSF, 0, "Life sciences", "1987 Percent", "17.90", "0.1790"),
+        (TAXES, 1, "Crude oil and LPG", "2003–04", "13,532.0", "13532000000"),
+    ],
+)
+def test_values(name, index, row, column, text, value):
+    table = tables(name)[index]
+    cell, headers = named(table, text)[0], Headers(table)
+    assert squeeze(row) in squeeze("".join(other.text for other in headers.of_row(cell)))
+    assert squeeze(column) in squeeze("".join(c.text for c in table.above(cell))).replace("’", "'")
+    assert read_value(table, cell).normal == value
+
+
+def test_indentation_shows_the_hierarchy():
+    table = tables(NSF)[0]
+    parent = named(table, "Life sciences")[0]
+    assert table.cell_at((parent.row + 1, 0)).indent > parent.indent
