@@ -27,7 +27,11 @@ def relations(cells: Iterable[Cell]) -> Relations:
         for cell in sorted(filled, key=lambda cell: getattr(cell, place)):
             for line in getattr(cell, lines):
                 by_line.setdefault(line, []).append(cell)
-        pairs |= {(a, b, direction) for run in by_line.values() for a, b in zip(run, run[1:], strict=False)}
+        pairs |= {
+            (a, b, direction)
+            for run in by_line.values()
+            for a, b in zip(run, run[1:], strict=False)
+        }
     return Counter((_plain(a.text), _plain(b.text), direction) for a, b, direction in pairs)
 
 
@@ -39,8 +43,15 @@ def _true_tables(xml: bytes) -> list[Relations]:
             down, across = (int(region.get(f"{axis}-increment", 0)) for axis in ("row", "col"))
             for cell in region.iter("cell"):
                 row, col = int(cell.attrib["start-row"]), int(cell.attrib["start-col"])
-                rows, cols = int(cell.get("end-row", row)) - row, int(cell.get("end-col", col)) - col
-                cells.append(Cell(row + down, col + across, cell.findtext("content") or "", rows + 1, cols + 1))
+                rows, cols = (
+                    int(cell.get("end-row", row)) - row,
+                    int(cell.get("end-col", col)) - col,
+                )
+                cells.append(
+                    Cell(
+                        row + down, col + across, cell.findtext("content") or "", rows + 1, cols + 1
+                    )
+                )
         tables.append(relations(cells))
     return tables
 
@@ -48,7 +59,9 @@ def _true_tables(xml: bytes) -> list[Relations]:
 def documents() -> Iterator[tuple[str, bytes, list[Relations]]]:
     """Where a document has two readings (a and b), the one named like its PDF is used."""
     with tarfile.open(DATA / "icdar2013" / "us.tar.xz") as archive:
-        files = {m.name.rpartition("/")[2]: f.read() for m in archive if (f := archive.extractfile(m))}
+        files = {
+            m.name.rpartition("/")[2]: f.read() for m in archive if (f := archive.extractfile(m))
+        }
     for name in sorted(files):
         if name.endswith(".pdf"):
             yield name, files[name], _true_tables(files[name.replace(".pdf", "-str.xml")])

@@ -8,12 +8,18 @@ from functools import cached_property
 
 import numpy as np
 
+from extraction.periods import years
 from extraction.tables import Table
-from extraction.text import Shape, grams, shape_of, squeeze, tokens
+from extraction.text import CJK, Shape, grams, shape_of, squeeze, tokens
 
 CONTEXT_LENGTH = 80
 
 
+# The worth of a cell whose whole text is one of the key's phrases, however common its words.
+NAMED = 0.6
+_PIECE_BREAK = re.compile(
+    rf"[、，,「」“”\"]|における|(?<=[{CJK}\d]) +|(?<=年)の?|\b(?:19|20)\d\d\b"
+)
 _TOTAL = re.compile(r"(?<=..)(?:合計|合计)$")
 
 
@@ -30,7 +36,11 @@ class Shortlist:
         for index, table in enumerate(tables):
             texts = [cell.text for cell in table.cells if shape_of(cell.text) == Shape.TEXT]
             for text in texts + [line[:CONTEXT_LENGTH] for line in table.context]:
-                holders[_TOTAL.sub("", text)].add(index)
+                holders[text].add(index)
+        self._named: dict[tuple[str, ...], set[int]] = defaultdict(set)
+        for text, held in holders.items():
+            for form in (text, _TOTAL.sub("", text)):
+                self._named[tokens(form)] |= held
 
         tables_with: dict[str, set[int]] = defaultdict(set)
         texts_with: dict[str, list[int]] = defaultdict(list)
@@ -61,7 +71,11 @@ class Shortlist:
         closeness = shared / np.sqrt(self._text_weights * total) * (shared / self._text_weights)
         best_text = np.zeros(len(self.tables))
         np.maximum.at(best_text, self._table_of, closeness[self._text_of])
-        return np.asarray(anywhere / total + best_text)
+        named = np.zeros(len(self.tables))
+        for piece in _PIECE_BREAK.split(key):
+            if (parts := tokens(piece)) and not years(piece):
+                named[list(self._named.get(parts, ()))] = NAMED
+        return np.asarray(anywhere / total + best_text + named)
 
     def top(self, key: str, count: int) -> list[Table]:
         return [self.tables[i] for i in np.argsort(-self.scores(key), kind="stable")[:count]]

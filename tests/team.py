@@ -23,7 +23,9 @@ def jsonl(*records):
 
 def grid(name, rows, document="report", **more):
     cells = [
-        {"row": r, "col": c, "text": text} for r, row in enumerate(rows) for c, text in enumerate(row)
+        {"row": r, "col": c, "text": text}
+        for r, row in enumerate(rows)
+        for c, text in enumerate(row)
     ]
     return {"id": name, "document": document, "cells": cells, **more}
 
@@ -86,7 +88,9 @@ class Team:
     def __init__(self, **settings):
         self._suffix = uuid.uuid4().hex[:6]
         owner = User.objects.create(username=f"admin-{self._suffix}", is_superuser=True)
-        self.admin = Person(create_project(user=owner, **{"name": "Test", "audit_share": 0, **settings}))
+        self.admin = Person(
+            create_project(user=owner, **{"name": "Test", "audit_share": 0, **settings})
+        )
         self.project = self.admin.member.project
         self.senior = self.join("senior", "senior")
         self.first, self.second = self.join("first"), self.join("second")
@@ -150,7 +154,9 @@ class Team:
         """Each document has one table, with a label for each item."""
         records = []
         for n in range(documents):
-            rows = [[item, str(1000 + 37 * n + i), str(5000 + n + i)] for i, item in enumerate(items)]
+            rows = [
+                [item, str(1000 + 37 * n + i), str(5000 + n + i)] for i, item in enumerate(items)
+            ]
             records.append(grid(f"t{n}", [["", "2024", "2023"], *rows], f"d{n}"))
             records += [
                 {"id": f"{n}-{i}", "table": f"t{n}", "key": f"{item} 2024", "cell": [i + 1, 1]}

@@ -37,14 +37,21 @@ def test_tables_reads_the_good_files_and_needs_no_torch_or_data_folder(run, tmp_
 
 def test_extract(run, capfd):
     firm, absent = run("extract", "r.html", "--key", "Audit firm", "--key", "Rainfall", "--json")
-    assert (firm["document"], firm["key"], firm["value"][:13]) == ("r.html", "Audit firm", "Example Audit")
+    assert (firm["document"], firm["key"], firm["value"][:13]) == (
+        "r.html",
+        "Audit firm",
+        "Example Audit",
+    )
     assert absent["cell"] is None
     call_command("extract", "r.html", "--key", "Rainfall")
     assert "(not found)" in capfd.readouterr().out
 
 
 def test_predict(run, tmp_path):
-    queries = {"id": 1, "key": "Sales 2024", "document": "report"}, {"id": "b", "key": "Rainfall", "table": "t"}
+    queries = (
+        {"id": 1, "key": "Sales 2024", "document": "report"},
+        {"id": "b", "key": "Rainfall", "table": "t"},
+    )
     (tmp_path / "q.jsonl").write_bytes(jsonl(*queries))
     command = "predict", "--tables", "t.jsonl", "--queries", "q.jsonl"
     found, absent = run(*command)
@@ -65,9 +72,21 @@ def test_pretrain_then_train_then_use_the_model(run, tmp_path):
         {"id": 2, "table": "t", "key": "Costs", "cell": [2, 1], "split": "val"},
     ]
     (tmp_path / "l.jsonl").write_bytes(jsonl(*labels))
-    command = "train", "--tables", "t.jsonl", "--labels", "l.jsonl", "--from", "pre", "--out", "model"
+    command = (
+        "train",
+        "--tables",
+        "t.jsonl",
+        "--labels",
+        "l.jsonl",
+        "--from",
+        "pre",
+        "--out",
+        "model",
+    )
     (scores,) = run(*command)
     assert (scores["trained_on"], scores["val"]["all keys"]["n"]) == (1, 1)
-    assert run("extract", "t.jsonl", "--key", "Sales", "--json", "--always", "--model", "model")[0]["cell"]
+    assert run("extract", "t.jsonl", "--key", "Sales", "--json", "--always", "--model", "model")[0][
+        "cell"
+    ]
     with pytest.raises(CommandError, match="already exists"):
         run(*command)

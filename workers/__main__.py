@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import warnings
 
 from annotation.home import prepare_home
 
@@ -12,6 +13,8 @@ def main() -> None:
     parser.add_argument("--background", action="store_true", help="let the web server go first")
     options = parser.parse_args()
     prepare_home()
+    # Celery's warning about root is for brokers that carry pickles. Ours carries job ids in JSON.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser")
 
     from workers.app import app  # isort: skip (It sets Django up.)
     from annotation.jobs.models import QUEUES

@@ -64,7 +64,7 @@ def _survey(run: Run, source: files.Source) -> dict[type, int]:
             check_name("table id", record.id, 400)
         if isinstance(record, Table | DocumentRecord):
             check_name("document", record.document)
-    if not counts:
+    if not counts and not source.is_bundled:  # An export may have an empty split.
         raise InputError(f"{source.name} is empty.")
     return counts
 
@@ -97,8 +97,8 @@ def _import_records(run: Run, sources: list[files.Source], importer: Importer) -
         holders = [source for source, counts in surveys.items() if kind in counts]
         records = (r for source in holders for r in _records(source) if isinstance(r, kind))
         done, total = 0, sum(surveys[source][kind] for source in holders)
-        split = _whole_documents if kind is Table else partial(chunks, size=RECORDS_PER_WRITE)
-        for batch in filter(None, split(records)):  # type: ignore[operator]
+        split: Any = _whole_documents if kind is Table else partial(chunks, size=RECORDS_PER_WRITE)
+        for batch in filter(None, split(records)):
             run.progress(stage, done, total)
             with run.writing():
                 store(batch)

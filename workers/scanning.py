@@ -27,7 +27,7 @@ Question = tuple[int, int | None, str]  # A document, the table that it is pinne
 
 
 def _fields(finding: Finding, stored: dict[str, StoredTable]) -> dict[str, Any]:
-    answers = []
+    answers: list[dict[str, Any]] = []
     for found in finding.candidates[:ANSWERS]:
         if not answers or found.confidence >= 0.005:
             value = value_of(stored[found.table.id], found.table, found.cell)
@@ -39,14 +39,12 @@ def _fields(finding: Finding, stored: dict[str, StoredTable]) -> dict[str, Any]:
                 "value": value.normal and storable(value.normal)[:200],
             })  # fmt: skip
     tables = dict.fromkeys(stored[found.table.id].pk for found in finding.candidates)
-    # Cells that repeat one value share a confidence, and are not rivals.
-    rivals = list(dict.fromkeys(found.confidence for found in finding.candidates))
     return {
         "answers": answers,
         "tables": list(tables)[:TABLES],
-        "confidence": rivals[0] if rivals else 0,
+        "confidence": next(iter(finding.rivals), 0),
         "present": finding.present,
-        "margin": margin(rivals),
+        "margin": margin(finding.rivals),
     }
 
 
@@ -92,7 +90,7 @@ def run_scan(run: Run) -> None:
         questions = [(t.document_id, t.table_id if t.pinned else None, t.question) for t in tasks]
         made = suggest(
             model, questions, lambda *_, at=done: run.progress("Suggesting cells", at, total)
-        )  # type: ignore[misc]
+        )
         run.result["scanned"] = done = done + len(tasks)
         with run.writing():
             record_previews(project, [task for task in tasks if task.scanned_with is None])

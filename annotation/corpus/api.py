@@ -61,10 +61,8 @@ class Documents(mixins.ListModelMixin, mixins.RetrieveModelMixin, ProjectViewSet
     def create(self, request: Request, project: int) -> Response:
         """Imports reports, exchange files, or ZIPs of them."""
         data = valid(UploadSerializer, request.data)
-        meta = {name: str(data.pop(name)) for name in ("company", "year") if name in data}
-        uploads = data.pop("files")
         return accepted(
-            documents.start_import(admin=self.member, uploads=uploads, meta=meta, **data)
+            documents.start_import(admin=self.member, uploads=data.pop("files"), **data)
         )
 
     def partial_update(self, request: Request, project: int, pk: str) -> Response:

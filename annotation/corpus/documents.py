@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Sequence
+from functools import partial
 from pathlib import PurePosixPath
 
 import msgspec
@@ -32,12 +33,13 @@ def start_import(
     uploads: Sequence[UploadedFile],
     group: str = "file",
     name: str = "",
-    meta: dict[str, str] | None = None,
+    **details: object,
 ) -> Job:
     if sum(upload.size or 0 for upload in uploads) > MAX_UPLOAD_BYTES:
         raise InputError(_("One upload may be 2 GB at most."))
     stored = [store_upload(upload) for upload in uploads]
-    params = {"files": stored, "group": group, "name": name, "meta": meta or {}}
+    meta = {name: str(value) for name, value in details.items() if value}
+    params = {"files": stored, "group": group, "name": name, "meta": meta}
     return start_job(admin.project, JobKind.IMPORT, admin, **params)
 
 
@@ -115,4 +117,5 @@ def delete_document(*, admin: Member, document: Document) -> None:
     kept = [source.file for source in document.sources.all() if source.file]
     log(admin.project_id, admin, "deleted a document", document)
     document.delete()
-    transaction.on_commit(lambda: [file.delete(save=False) for file in kept])
+    for file in kept:
+        transaction.on_commit(partial(file.delete, save=False))

@@ -239,7 +239,7 @@ def _decision(label: LabelRecord, task: Task, chunk: _Chunk) -> Decision:
     return Decision(
         task=task,
         round=1,
-        origin=Origin.AUTO if label.origin == Origin.AUTO else Origin.IMPORT,
+        origin=Origin.AUTO if label.origin == Origin.AUTO.value else Origin.IMPORT,
         answer=answer,
         text=storable(text),
         value=value and storable(value),

@@ -39,7 +39,7 @@ class DetailsField(forms.CharField):
 
 
 class UploadForm(forms.Form):
-    files = FilesField(label=_("Choose files, or drop them here"), allow_empty_file=True)
+    uploads = FilesField(label=_("Choose files, or drop them here"), allow_empty_file=True)
     group = forms.ChoiceField(
         label=_("One document is"),
         choices=[
@@ -66,7 +66,7 @@ class DocumentForm(forms.Form):
 class NewKeysForm(forms.Form):
     text = forms.CharField(
         label=_("Keys, one on each line"),
-        widget=forms.Textarea(attrs={"rows": 3, "placeholder": "Net income [{year}|{year-1}]"}),
+        widget=forms.Textarea(attrs={"rows": 5, "placeholder": "Net income [{year}|{year-1}]"}),
         required=False,
         help_text=_("{year} is the document's year. [a|b] makes a key for each choice."),
     )

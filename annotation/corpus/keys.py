@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import Q
 from django.utils.translation import gettext as _
+from msgspec.structs import replace
 
 from annotation.corpus.models import Check, Key
 from annotation.corpus.tables import chunks
@@ -53,8 +54,7 @@ def new_key(project: Project, record: KeyRecord) -> Key:
 def _expanded(project: Project, record: KeyRecord) -> list[Key]:
     texts = variants(record.key)
     group = record.group or (base_of(record.key) if len(texts) > 1 or "{" in record.key else "")
-    fields = {name: getattr(record, name) for name in record.__struct_fields__}
-    return [new_key(project, KeyRecord(**fields | {"key": text, "group": group})) for text in texts]
+    return [new_key(project, replace(record, key=text, group=group)) for text in texts]
 
 
 def keys_in(upload: UploadedFile) -> list[KeyRecord]:

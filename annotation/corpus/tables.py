@@ -8,9 +8,11 @@ from typing import TypeVar
 import msgspec
 
 from annotation.corpus.models import Document, Prose, StoredTable
+from extraction.periods import years
 from extraction.shortlist import Shortlist
 from extraction.tables import Cell, Passage, Table
 from extraction.values.normalise import Value, read_value
+from extraction.values.units import unit_in
 
 Item = TypeVar("Item")
 _DECODER = msgspec.json.Decoder(Table)
@@ -29,7 +31,8 @@ def storable(text: str) -> str:
 
 def to_store(table: Table, document: Document, order: int, unit: str = "") -> StoredTable:
     first = next((cell.text for cell in table.cells if cell.text), "")
-    short = [line for line in table.context if len(line) < 80 and line[:1] not in "(（"]
+    # The last line is often only a date or a unit.
+    short = [t for t in table.context if len(t) < 80 and not years(t) and unit_in(t) is None]
     return StoredTable(
         project_id=document.project_id,
         document=document,

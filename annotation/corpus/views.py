@@ -30,16 +30,8 @@ def document_list(request: HttpRequest, member: Member) -> HttpResponse:
     _only_admins_post(request, member)
     form = forms.UploadForm(posted(request), request.FILES or None)
     if form.is_valid():
-        data = form.cleaned_data
-        meta = {name: str(data[name]) for name in ("company", "year") if data[name]}
         with errors_on(form):
-            job = documents.start_import(
-                admin=member,
-                uploads=data["files"],
-                group=data["group"],
-                name=data["name"],
-                meta=meta,
-            )
+            job = documents.start_import(admin=member, **form.cleaned_data)
             return go(member, "job", job.pk)
     found = find_documents(member.project, request.GET.get("q", ""))
     return page(

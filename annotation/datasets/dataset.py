@@ -109,7 +109,7 @@ def write_raw_labels(archive: zipfile.ZipFile, project: Project, labels: list[La
     names = dict(StoredTable.objects.filter(project=project).values_list("pk", "name"))
 
     def rows() -> Iterator[dict[str, Any]]:
-        for chunk in chunks(label.id for label in labels):
+        for chunk in chunks(int(label.id) for label in labels):
             found = Label.objects.filter(slot__task__in=chunk).select_related("slot").order_by("pk")
             for label in found:
                 answer, slot = label.answer or {}, label.slot

@@ -83,7 +83,7 @@ def freeze(project: Project, method: str) -> Frozen:
     names, digests = {pk: name for pk, name, _ in tables}, {name: d for _, name, d in tables}
     labels = [_record(row, names) for row in rows]
     contents = [digests[r.table] if r.table else short_hash(r.document or "") for r in labels]
-    truth = [i for i, label in enumerate(labels) if label.origin != Origin.AUTO]
+    truth = [i for i, label in enumerate(labels) if label.origin != Origin.AUTO.value]
     items = [
         splits.Item(
             group_hash(labels[i].group or labels[i].key), contents[i], short_hash(rows[i][3])

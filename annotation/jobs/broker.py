@@ -22,13 +22,13 @@ def configured_app() -> Celery:
         broker_connection_max_retries=None,
     )
     if settings.CELERY_BROKER_URL:
-        app.conf.broker_url = settings.CELERY_BROKER_URL
+        app.conf["broker_url"] = settings.CELERY_BROKER_URL
         app.conf.broker_transport_options = {"socket_connect_timeout": 2, "max_retries": 0}
         return app
     folders = {name: settings.HOME / "queue" / name for name in ("messages", "control")}
     for folder in folders.values():
         folder.mkdir(parents=True, exist_ok=True)
-    app.conf.broker_url = "filesystem://"
+    app.conf["broker_url"] = "filesystem://localhost"
     app.conf.broker_transport = "annotation.jobs.filesystem:Transport"
     app.conf.broker_transport_options = {
         "data_folder_in": str(folders["messages"]),

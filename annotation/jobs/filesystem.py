@@ -10,12 +10,12 @@ from kombu.utils.json import dumps
 
 
 class Channel(filesystem.Channel):
-    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
         """A half-written message kills the worker that reads it (kombu #1551)."""
-        message = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.{queue}.msg")
-        draft = message.with_suffix(".draft")
-        draft.write_text(dumps(payload))
-        draft.rename(message)
+        path = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.{queue}.msg")
+        draft = path.with_suffix(".draft")
+        draft.write_text(dumps(message))
+        draft.rename(path)
 
 
 class Transport(filesystem.Transport):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from extraction.iemt.model import Model
     from extraction.iemt.training import Schedule
 
-ABLATIONS = {
+ABLATIONS: dict[str, dict[str, Any]] = {
     "mask": {"mask": False},
     "positions": {"positions": False},
     "row-column-loss": {"row_column_loss": 0.0},

@@ -24,7 +24,7 @@ def projects(request: HttpRequest) -> HttpResponse:
     form = forms.NewProjectForm(posted(request))
     if "demo" in request.POST:
         return go(create_demo(user=request.user), "home")
-    if request.method == "POST" and not request.user.is_superuser:  # type: ignore[union-attr]
+    if request.method == "POST" and not request.user.is_superuser:
         raise PermissionDenied
     if form.is_valid():
         return go(services.create_project(user=request.user, **form.cleaned_data), "home")

@@ -32,7 +32,11 @@ def _people(project: Project) -> tuple[list[dict[str, Any]], Counter[str], float
     """A row for each person who has labelled, everyone's verdicts, and their seconds."""
     people, everyone, seconds = [], Counter[str](), 0.0
     for member in project.members.select_related("user").order_by("pk"):
-        rows = member.slots.values_list("verdict").annotate(n=Count("*"), time=Sum("seconds")).order_by()
+        rows = (
+            member.slots.values_list("verdict")
+            .annotate(n=Count("*"), time=Sum("seconds"))
+            .order_by()
+        )
         tally = [(verdict, count, time or 0) for verdict, count, time in rows if verdict]
         verdicts = Counter({verdict: count for verdict, count, _ in tally})
         if verdicts:
@@ -54,7 +58,9 @@ def _agreement(project: Project) -> dict[str, Any]:
     tasks = Task.objects.filter(key__in=project.keys.values("pk"))
     by_key: dict[int, Counter[str]] = defaultdict(Counter)
     patterns: Counter[str] = Counter()
-    for key, pattern, count in tasks.values_list("key", "pattern").annotate(n=Count("*")).order_by():
+    for key, pattern, count in (
+        tasks.values_list("key", "pattern").annotate(n=Count("*")).order_by()
+    ):
         by_key[key][pattern] += count
         patterns[pattern] += count
     tallies = {key: raw_agreement(own) for key, own in by_key.items()}
@@ -98,7 +104,9 @@ def live_accuracy(project: Project) -> list[dict[str, Any]]:
 
     The audit sample is the fair measure: it is random, and nobody saw its suggestions.
     """
-    rows = project.tasks.values_list("scanned_with", "audit", "hit").annotate(n=Count("*")).order_by()
+    rows = (
+        project.tasks.values_list("scanned_with", "audit", "hit").annotate(n=Count("*")).order_by()
+    )
     tallies: dict[int, Counter[tuple[bool, bool]]] = defaultdict(Counter)
     for version, audit, hit, count in rows:
         if version is not None and hit is not None:

@@ -44,7 +44,7 @@ def _xlsx(rows: Rows) -> bytes:
         if isinstance(value, Decimal) and len(value.normalize().as_tuple().digits) > EXCEL_DIGITS:
             value = f"{value:f}"
         if isinstance(value, Decimal):
-            made = WriteOnlyCell(sheet, value)
+            made = WriteOnlyCell(sheet, float(value))
             made.number_format = "#,##0" if value == value.to_integral() else "General"
             return made
         if not isinstance(value, str) or not value:

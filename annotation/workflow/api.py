@@ -1,3 +1,4 @@
+from decimal import Decimal
 from typing import Any
 
 from django.db import transaction
@@ -33,7 +34,9 @@ class AnswerSerializer(serializers.Serializer):
 class LabelSerializer(AnswerSerializer):
     task = id_field()
     round = id_field(required=False)
-    seconds = serializers.DecimalField(None, None, min_value=0, default=0)  # A float may be NaN.
+    seconds = serializers.DecimalField(
+        None, None, min_value=0, default=Decimal(0)
+    )  # A float may be NaN.
 
 
 class SubmissionSerializer(serializers.Serializer):

@@ -49,7 +49,7 @@ class CellOfInterest:
             table = None
         elif table is None:
             raise InputError(_("A cell needs its table."))
-        if others := {table, *rejected} - {None, task.table_id}:
+        if others := {pk for pk in (table, *rejected) if pk is not None and pk != task.table_id}:
             known = StoredTable.objects.filter(document=task.document_id, is_current=True)
             if known.filter(pk__in=others).count() < len(others):
                 raise InputError(_("That table is not in this document, or has been corrected."))

@@ -25,7 +25,7 @@ def round_slots(task: Task) -> list[Slot]:
 
 
 def answer_of(slot: Slot) -> Answer:
-    return slot.label.answer if slot.label else {}
+    return (slot.label and slot.label.answer) or {}
 
 
 def has_ruling(task: Task) -> bool:

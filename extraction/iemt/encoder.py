@@ -21,8 +21,8 @@ Pooling = Literal["cls", "mean"]
 class Encoder(nn.Module):
     def __init__(self, name: str, pooling: Pooling) -> None:
         super().__init__()
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         try:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(
                 name, trust_remote_code=False

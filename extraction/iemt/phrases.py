@@ -77,7 +77,7 @@ def readings(text: str) -> frozenset[str]:
     name = _ASIDE.sub("", fold(text)).strip()
     if not _JAPANESE_NAME.fullmatch(name):
         return frozenset()
-    found = set()
+    found: set[str] = set()
     for parse in _tagger().nbestToNodeList(name, 8):
         sounds = [anyascii(word.feature[7]).lower() for word in parse if len(word.feature) > 7]
         found.update(sounds, map("".join, zip(sounds, sounds[1:], strict=False)))

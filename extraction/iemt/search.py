@@ -33,6 +33,11 @@ class Finding:
     present: float
 
     @property
+    def rivals(self) -> list[float]:
+        """The confidence of each distinct answer. Cells that repeat one value share theirs."""
+        return list({_value(c.table, c.cell): c.confidence for c in self.candidates}.values())
+
+    @property
     def answer(self) -> Candidate | None:
         return self.candidates[0] if self.candidates and self.present >= 0.5 else None
 

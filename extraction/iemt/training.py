@@ -116,7 +116,7 @@ def _backward(scorer: Scorer, batch: list[Item]) -> float:
     for group in scorer.passes([pair for pair, _ in batch], len(batch)):
         pairs, answers = zip(*(batch[index] for index in group), strict=True)
         loss = scorer.loss(pairs, answers) / scorer.config.batch_size
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         total += loss.item()
     return total
 

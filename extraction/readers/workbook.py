@@ -50,7 +50,8 @@ def _cells(archive: zipfile.ZipFile, sheet: Any) -> list[Cell]:
         if len(found) > MAX_CELLS:
             raise InputError(f"It has over {MAX_CELLS:,} cells, which is the limit for one file.")
     spans = _spans(archive, sheet)
-    rows, cols = (1 + max((cell[axis] for cell in found), default=0) for axis in (0, 1))
+    rows = 1 + max((cell[0] for cell in found), default=0)
+    cols = 1 + max((cell[1] for cell in found), default=0)
     hidden_until: dict[int, int] = {}
     cells = []
     for row, col, text, indent in found:

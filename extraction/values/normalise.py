@@ -61,7 +61,7 @@ def _readings(digits: str) -> dict[str, Decimal]:
 
 def _decimal_marks(table: Table) -> set[str]:
     """The marks that the table's unambiguous figures use."""
-    marks = set()
+    marks: set[str] = set()
     for cell in table.cells:
         found = shape_of(cell.text) == Shape.NUMBER and _FIGURE.fullmatch(_unmarked(cell.text))
         if found and len(readings := _readings(found["digits"])) == 1:
@@ -74,12 +74,12 @@ def _magnitude(table: Table, digits: str) -> Decimal | None:
     if len(set(readings.values())) < 2:
         return next(iter(readings.values()), None)
     # 1,234 or 1.234: the rest of the table says which mark is the decimal one.
-    if re.search(f"[{CJK}]", "".join(cell.text for cell in table.cells[:200])):
+    if re.search(f"[{CJK}]", "".join([*table.context, *(c.text for c in table.cells[:200])])):
         return readings["."]
     marks = _decimal_marks(table)
     if len(marks) == 1:
         return readings[marks.pop()]
-    commas = (re.search(r"\d,\d{3}", cell.text) for cell in table.cells)
+    commas = (re.search(r"\d,\d{3}", fold(cell.text)) for cell in table.cells)
     return readings["."] if not marks and any(commas) else None
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from extraction.headers import Headers
+from extraction.periods import years
 from extraction.tables import Cell, Table
 from extraction.text import CACHED_STRINGS, Shape, fold, shape_of
 
@@ -48,7 +49,7 @@ _SHARES_EXCEPTED = re.compile(
     r"except (?:for )?(?:number of shares|shares?(?:,| and| data| amounts))"
 )
 _DECLARES = re.compile(
-    r"単位|单位|單位|\bin (?:\S+ ){0,2}(?:thous|mill|bill)|^\W*\S{1,12}\W*$|\(.*\)"
+    r"単位|单位|單位|\bin (?:\S+ ){0,2}(?:thous|mill|bill|crore|lakh)|^\W*\S{1,12}\W*$|\(.*\)"
 )
 _BARE_MONEY = re.compile(f"(?:{CJK_POWER})[円元]")
 _DITTO = ("〃", "同上", "(〃)", "[〃]")
@@ -87,7 +88,11 @@ def table_unit(table: Table) -> Unit | None:
         cell.text
         for cell in top
         if (cell.row not in valued or cell.position == (0, 0))
-        and (cell.col == 0 or sum(other.row == cell.row for other in top) == 1)
+        and (
+            cell.col == 0
+            or sum(other.row == cell.row for other in top) == 1
+            or (cell.row == 0 and fold(cell.text).startswith(("(in ", "(単位", "单位")))
+        )
     ]
     for line in (*lines, *reversed(table.context)):
         unit = unit_in(line) if _DECLARES.search(fold(line)) else None
@@ -110,6 +115,7 @@ def inherited_units(tables: Sequence[Table]) -> dict[str, str]:
                 table.context == previous.context
                 or (
                     table.context[:-1] == previous.context[:-1]
+                    and bool(years(table.context[-1]))
                     and table.shape[1] == previous.shape[1]
                 )
             )

@@ -49,7 +49,13 @@ def routes(patterns=None, prefix=""):
         if isinstance(pattern, URLResolver):
             yield from routes(pattern.url_patterns, path)
         else:
-            yield pattern.name, "/" + re.sub(r"\(\?P<pk>.*?\)|<id:pk>", "{pk}", path).replace("<id:project>", "{project}")
+            yield (
+                pattern.name,
+                "/"
+                + re.sub(r"\(\?P<pk>.*?\)|<id:pk>", "{pk}", path).replace(
+                    "<id:project>", "{project}"
+                ),
+            )
 
 
 def objects_of(team):
@@ -61,10 +67,16 @@ def objects_of(team):
     team.export()
     task = team.task
     return {
-        "document": task.document_id, "table": task.table_id, "key": task.key_id, "check": check["id"],
-        "job": team.project.jobs.first().pk, "model": team.project.active_model_id,
-        "member": team.join("spare").member.pk, "snapshot": team.project.snapshots.get().pk, "task": task.pk,
-    }  # fmt: skip
+        "document": task.document_id,
+        "table": task.table_id,
+        "key": task.key_id,
+        "check": check["id"],
+        "job": team.project.jobs.first().pk,
+        "model": team.project.active_model_id,
+        "member": team.join("spare").member.pk,
+        "snapshot": team.project.snapshots.get().pk,
+        "task": task.pk,
+    }
 
 
 def address(path, team, objects):
@@ -73,7 +85,9 @@ def address(path, team, objects):
 
 
 def test_every_url_is_listed():
-    listed = {name for roles in LEAST.values() for names in roles.values() for name in names.split()}
+    listed = {
+        name for roles in LEAST.values() for names in roles.values() for name in names.split()
+    }
     assert {name for name, _ in routes()} == listed | OPEN | SIGNED_IN
 
 
@@ -96,7 +110,11 @@ def test_every_url_checks_sign_in_project_and_role(team):
                 foreign = team.admin.client.generic(method, address(path, team, theirs))
                 assert foreign.status_code in (400, 404), (method, name)
             for role in roles[: roles.index(least)]:
-                assert people[role].client.generic(method, url).status_code == 403, (method, name, role)
+                assert people[role].client.generic(method, url).status_code == 403, (
+                    method,
+                    name,
+                    role,
+                )
             status = people[least].client.generic(method, url).status_code
             assert status not in (401, 403, 405), (method, name)
 

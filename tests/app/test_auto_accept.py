@@ -29,10 +29,16 @@ def label_blind(team, row="Net income"):
 def test_nothing_is_accepted_until_the_sample_passes_and_all_can_be_reverted(sampled):
     housekeeping.once()
     waiting = sampled.admin.get("auto-accept/")
-    assert (waiting["state"], waiting["accepted"], waiting["labels_missing"]) == ("certifying", 0, 14)
+    assert (waiting["state"], waiting["accepted"], waiting["labels_missing"]) == (
+        "certifying",
+        0,
+        14,
+    )
     status = label_blind(sampled)
     assert status["state"] == "active" and status["accepted"] > 0
-    assert 'class="auto-accepted"' in sampled.admin.page("results/") + sampled.admin.page("results/", page=2)
+    assert 'class="auto-accepted"' in sampled.admin.page("results/") + sampled.admin.page(
+        "results/", page=2
+    )
     assert sampled.admin.post("auto-accept/stop/", revert=True)["accepted"] == 0
     assert sampled.project.tasks.filter(state="open").count() == 26
 

@@ -26,7 +26,12 @@ def test_labels_follow_a_join_with_the_table_above(ready):
 @pytest.mark.parametrize("operation", ["merge", "discard"])
 def test_a_task_reopens_where_its_cell_is_no_longer_certain(ready, operation):
     ready.settle()
-    correct(ready, operation, cell=ready.beside("Net income")["cell"], to=ready.beside("Net income", 2)["cell"])
+    correct(
+        ready,
+        operation,
+        cell=ready.beside("Net income")["cell"],
+        to=ready.beside("Net income", 2)["cell"],
+    )
     assert (ready.task.state, ready.task.round) == ("open", 2)
     ready.work()
     assert ready.first.get(f"tables/{ready.first.visit()['table']['id']}/")["is_current"]

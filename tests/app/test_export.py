@@ -10,7 +10,9 @@ SPLITS = ("train", "val", "test")
 
 
 def labels(archive):
-    lines = (line for split in SPLITS for line in archive.read(f"{split}.labels.jsonl").splitlines())
+    lines = (
+        line for split in SPLITS for line in archive.read(f"{split}.labels.jsonl").splitlines()
+    )
     return [json.loads(line) for line in lines]
 
 
@@ -33,7 +35,11 @@ def test_a_split_keeps_its_units_whole_and_never_moves_them(team, method, unit):
     assert (manifest["method"], manifest["seed"]) == (method, team.project.seed)
     assert json.loads(team.export(method)[0].read("manifest.json"))["hash"] == manifest["hash"]
     more = [grid(f"u{n}", [["", "2024"], ["Item A", str(n)]], f"e{n}") for n in range(15)]
-    more += [{"id": n, "table": f"u{n}", "key": k, "cell": [1, 1]} for n in range(15) for k in ("Item A 2024", f"K{n}")]
+    more += [
+        {"id": n, "table": f"u{n}", "key": k, "cell": [1, 1]}
+        for n in range(15)
+        for k in ("Item A 2024", f"K{n}")
+    ]
     team.upload({"more.jsonl": jsonl(*more)})
     assert before.items() < sides(team.export(method)[0]).items()
 
@@ -87,4 +93,7 @@ def test_the_data_set_has_parquet_rows_and_a_card(team):
 
 
 def test_an_empty_project_says_why_it_cannot_export(team):
-    assert team.finished(team.admin.post("snapshots/", method="document"))["error"] == "No task is settled yet."
+    assert (
+        team.finished(team.admin.post("snapshots/", method="document"))["error"]
+        == "No task is settled yet."
+    )

@@ -30,13 +30,23 @@ def test_only_bad_files_fail_the_job_with_the_cause(team):
 
 def test_the_same_file_is_recognised_and_the_same_name_is_not(team):
     team.upload({"report.html": report("A")})
-    assert team.upload({"copy.html": report("A")})["result"]["repeated"] == ["copy.html = report.html"]
+    assert team.upload({"copy.html": report("A")})["result"]["repeated"] == [
+        "copy.html = report.html"
+    ]
     team.upload({"report.html": report("B")})
-    assert [d["name"] for d in team.admin.get("documents/")["results"]] == ["report.html", "report.html (2)"]
+    assert [d["name"] for d in team.admin.get("documents/")["results"]] == [
+        "report.html",
+        "report.html (2)",
+    ]
 
 
 def test_folders_of_a_zip_can_each_be_one_document(team):
-    files = {"a/10.html": report("A"), "a/9.html": report("B"), "b/1.html": report("C"), "b/logo.png": b"x"}
+    files = {
+        "a/10.html": report("A"),
+        "a/9.html": report("B"),
+        "b/1.html": report("C"),
+        "b/logo.png": b"x",
+    }
     team.upload({"all.zip": zipped(files)}, group="folder", company="Example")
     found = team.admin.get("documents/", q="company=example")["results"]
     assert [(d["name"], d["table_count"]) for d in found] == [("all/a", 6), ("all/b", 3)]

@@ -9,7 +9,9 @@ def test_variants_share_a_group_and_a_repeat_adds_nothing(team):
     team.upload_reports(1)
     added = team.add_keys("Revenue [{year}|{year-1}] [group|parent]")
     assert {key["group"] for key in added} == {"Revenue"}
-    assert questions(team) == [f"Revenue {y} {s}" for y in (2024, 2025) for s in ("group", "parent")]
+    assert questions(team) == [
+        f"Revenue {y} {s}" for y in (2024, 2025) for s in ("group", "parent")
+    ]
     assert team.add_keys("revenue  {year} GROUP") == []
 
 

@@ -18,7 +18,11 @@ def test_agreement_people_and_live_accuracy(ready):
     assert ready.senior.get("reports/")["tasks"]["review"] == 1
     ready.senior.post(f"tasks/{ready.task.pk}/decide/", **ready.beside("Net income", 2))
     report = ready.senior.get("reports/")
-    assert (report["agreement"]["value"], report["labels"], report["days"][-1]["labels"]) == (0.5, 4, 4)
+    assert (report["agreement"]["value"], report["labels"], report["days"][-1]["labels"]) == (
+        0.5,
+        4,
+        4,
+    )
     assert [person["accuracy"]["value"] for person in report["people"]] == [0.5, 1]
     assert report["wrong_suggestions_followed"]["value"] == 1
     assert report["errors_without_suggestion"]["value"] == 0
@@ -37,14 +41,30 @@ def test_the_sheet_tells_each_kind_of_gap_apart_and_keeps_text_as_text(team):
     team.upload({"all.jsonl": jsonl(grid("t", rows), *labels)})
     team.add_keys("Grants in full", "Sales {segment}")
     assert sheet(team)[1] == [
-        "report", "-1200", "nil", "'=1+1", "ambiguous", "not disclosed", "not done", "not applicable",
-    ]  # fmt: skip
+        "report",
+        "-1200",
+        "nil",
+        "'=1+1",
+        "ambiguous",
+        "not disclosed",
+        "not done",
+        "not applicable",
+    ]
     book = openpyxl.load_workbook(io.BytesIO(body(team.senior.get("reports/results/"))))
     assert book.active["B2"].value == -1200
     assert (book.active["D2"].value, book.active["D2"].data_type) == ("=1+1", "s")
     assert sheet(team, layout="long")[1][:10] == [
-        "report", "Loss", "-1200", "settled", "import", "", "(1,200)", "t", "Loss", "0",
-    ]  # fmt: skip
+        "report",
+        "Loss",
+        "-1200",
+        "settled",
+        "import",
+        "",
+        "(1,200)",
+        "t",
+        "Loss",
+        "0",
+    ]
 
 
 def test_suggestions_are_exported_only_when_asked_and_are_marked(ready):

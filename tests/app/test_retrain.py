@@ -36,7 +36,9 @@ def test_enough_paired_items_promote_and_rollback_refreshes_suggestions(ready):
     assert ready.task.scanned_with == 0 and ready.task.suggestions.count() == 1
 
 
-@pytest.mark.parametrize(("pairs", "bound", "earns"), [(99, 0.1, False), (100, -0.019, True), (900, -0.02, False)])
+@pytest.mark.parametrize(
+    ("pairs", "bound", "earns"), [(99, 0.1, False), (100, -0.019, True), (900, -0.02, False)]
+)
 def test_the_promotion_rule(pairs, bound, earns):
     assert earns_promotion(pairs, bound) is earns
 
@@ -66,8 +68,12 @@ def test_a_downloaded_model_uploads_but_not_with_a_strange_encoder(team):
         description = json.loads(source.read("model.json"))
         description["config"]["encoder"] = "someone/else"
         for name in source.namelist():
-            archive.writestr(name, json.dumps(description) if name == "model.json" else source.read(name))
-    refusal = team.admin.send_files("models/", 400, file=SimpleUploadedFile("m.zip", changed.getvalue()))
+            archive.writestr(
+                name, json.dumps(description) if name == "model.json" else source.read(name)
+            )
+    refusal = team.admin.send_files(
+        "models/", 400, file=SimpleUploadedFile("m.zip", changed.getvalue())
+    )
     assert "KEYCELL_ENCODERS" in refusal["detail"]
     team.admin.send_files("models/", 400, file=SimpleUploadedFile("m.zip", b"junk"))
 

@@ -7,7 +7,9 @@ def decide(team, person, answer, expect=None, **more):
 
 def test_a_senior_settles_a_conflict_and_the_annotators_read_the_note(ready):
     ready.disagree()
-    assert [task["id"] for task in ready.senior.get("tasks/conflicts/")["results"]] == [ready.task.pk]
+    assert [task["id"] for task in ready.senior.get("tasks/conflicts/")["results"]] == [
+        ready.task.pk
+    ]
     decide(ready, ready.senior, ready.beside("Net income"), note="Use this year.")
     assert (ready.task.state, ready.task.decision.origin) == ("settled", "adjudication")
     assert "Use this year." in ready.second.page("my-labels/")
@@ -49,10 +51,20 @@ def test_reopening_starts_a_blind_round_and_keeps_the_history(ready):
     ready.senior.post(f"tasks/{ready.task.pk}/reopen/", 400)
     ready.senior.post(f"tasks/{ready.task.pk}/reopen/", reason="Wrong year")
     assert (ready.task.state, ready.task.round, ready.task.decision) == ("open", 2, None)
-    assert [e["what"] for e in ready.senior.get(f"tasks/{ready.task.pk}/")["history"]] == ["reopened"]
+    assert [e["what"] for e in ready.senior.get(f"tasks/{ready.task.pk}/")["history"]] == [
+        "reopened"
+    ]
     ready.settle("Operating income")
     history = [e["what"] for e in ready.senior.get(f"tasks/{ready.task.pk}/")["history"]]
-    assert history == ["labelled", "labelled", "decided", "reopened", "labelled", "labelled", "decided"]
+    assert history == [
+        "labelled",
+        "labelled",
+        "decided",
+        "reopened",
+        "labelled",
+        "labelled",
+        "decided",
+    ]
 
 
 def test_a_spot_check_moves_on_once_confirmed(ready):
@@ -70,7 +82,10 @@ def test_a_gold_task_checks_other_annotators_without_moving_its_decision(ready):
     type(third.member).objects.update(audit_credit=1)
     assert not third.visit()["assisted"]
     third.label(ready.task, ready.beside("Income taxes"))
-    assert (ready.task.state, Slot.objects.get(member=third.member).verdict) == ("settled", "gold:wrong")
+    assert (ready.task.state, Slot.objects.get(member=third.member).verdict) == (
+        "settled",
+        "gold:wrong",
+    )
 
 
 def test_a_value_is_corrected_on_the_record(ready):

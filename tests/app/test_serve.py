@@ -46,7 +46,9 @@ def test_audit_tasks_are_blind_for_both_and_come_at_a_steady_rate(team):
     assert served.count(False) == audits.count() > 2
     assert [n for n, assisted in enumerate(served) if not assisted][:2] == [4, 8]
     assert not team.second.visit(task=audits[0].pk)["assisted"]
-    assert set(Slot.objects.filter(task__audit=True, member=team.first.member).values_list("reason")) == {("audit",)}
+    assert set(
+        Slot.objects.filter(task__audit=True, member=team.first.member).values_list("reason")
+    ) == {("audit",)}
 
 
 def test_a_senior_who_saw_a_suggestion_is_never_the_blind_labeller(ready):

@@ -14,10 +14,20 @@ from extraction.iemt.search import search
 from extraction.iemt.triples import INFOBOX, RELATIONAL, Triple, match_triples
 from tests.extraction.test_values import table_of
 
-ROWS = [["", "2024", "2023"], ["Sales", "1,000", "900"], ["Costs", "700", "650"], ["Tax", "50", "40"]]
+ROWS = [
+    ["", "2024", "2023"],
+    ["Sales", "1,000", "900"],
+    ["Costs", "700", "650"],
+    ["Tax", "50", "40"],
+]
 TABLE = table_of(ROWS)
 LARGE = table_of([[f"Line {r}", *(str(r * c) for c in range(6))] for r in range(9)], "large")
-EXAMPLES = [Example(TABLE, f"{row[0]} {ROWS[0][c]}", ((r, c),)) for r, row in enumerate(ROWS) if r for c in (1, 2)]
+EXAMPLES = [
+    Example(TABLE, f"{row[0]} {ROWS[0][c]}", ((r, c),))
+    for r, row in enumerate(ROWS)
+    if r
+    for c in (1, 2)
+]
 # On the default's encoder, so that the tests download one model.
 PAPER = msgspec.structs.replace(PRESETS["paper"], encoder=Config().encoder, width=16)
 
@@ -38,7 +48,10 @@ def test_the_mask_hides_what_lies_right_and_below(masked):
 def test_padding_and_batch_mates_change_nothing(config):
     model = Model.untrained(config) if config else Model.load()
     pair = Pair(TABLE, "Sales 2024")
-    (alone,), (together, _) = model.read([pair]), model.read([pair, Pair(LARGE, "A much longer key than the other")])
+    (alone,), (together, _) = (
+        model.read([pair]),
+        model.read([pair, Pair(LARGE, "A much longer key than the other")]),
+    )
     np.testing.assert_allclose(together.logits, alone.logits, atol=1e-3)
     assert together.present_logit == pytest.approx(alone.present_logit, abs=1e-3)
 
@@ -50,7 +63,10 @@ def test_a_preset_learns_and_its_folder_keeps_its_answers_and_lineage(config, tm
     model.save(tmp_path / "model")
     loaded = Model.load(tmp_path / "model")
     readings = loaded.read([Pair(e.table, e.key) for e in EXAMPLES])
-    assert sum(r.best(1)[0][0].position in e.cells for r, e in zip(readings, EXAMPLES, strict=True)) >= 5
+    assert (
+        sum(r.best(1)[0][0].position in e.cells for r, e in zip(readings, EXAMPLES, strict=True))
+        >= 5
+    )
     assert evaluate(loaded, EXAMPLES) == []
 
 
@@ -77,7 +93,9 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):
         training.train(Model.untrained(Config()), EXAMPLES, schedule, interrupt)
     training.train(resumed, EXAMPLES, schedule, on_loss=steps.append)
     assert len(steps) == 3
-    np.testing.assert_allclose(*(logits(m, Pair(TABLE, "Tax")) for m in (whole, resumed)), atol=1e-3)
+    np.testing.assert_allclose(
+        *(logits(m, Pair(TABLE, "Tax")) for m in (whole, resumed)), atol=1e-3
+    )
 
 
 def test_the_starter_finds_a_key_among_tables_and_says_when_it_is_absent():
@@ -88,9 +106,15 @@ def test_the_starter_finds_a_key_among_tables_and_says_when_it_is_absent():
 
 def test_triples_extend_down_a_column_and_match_infoboxes():
     box = table_of([["Founded", "1901"], ["Seat", "Oslo"]], "box", ["Example Club"])
-    triples = [Triple("Sales", "2023", "900"), Triple("Example Club", "Seat", "Oslo"), Triple("Sales", "2024", "700")]
+    triples = [
+        Triple("Sales", "2023", "900"),
+        Triple("Example Club", "Seat", "Oslo"),
+        Triple("Sales", "2024", "700"),
+    ]
     found = match_triples([TABLE, box], triples)
-    assert [(e.key, e.cells) for e in found[RELATIONAL]] == [(f"{ROWS[r][0]} 2023", ((r, 2),)) for r in (1, 2, 3)]
+    assert [(e.key, e.cells) for e in found[RELATIONAL]] == [
+        (f"{ROWS[r][0]} 2023", ((r, 2),)) for r in (1, 2, 3)
+    ]
     assert [(e.key, e.cells) for e in found[INFOBOX]] == [("Example Club Seat", ((1, 1),))]
 
 

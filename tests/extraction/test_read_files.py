@@ -26,10 +26,14 @@ def saved(thing):
 
 
 @pytest.mark.parametrize("separator", ",;\t|")
-@pytest.mark.parametrize(("encoding", "end"), [("utf-8-sig", "\r\n"), ("utf-16", "\n"), ("utf-8", "\r")])
+@pytest.mark.parametrize(
+    ("encoding", "end"), [("utf-8-sig", "\r\n"), ("utf-16", "\n"), ("utf-8", "\r")]
+)
 def test_a_csv_as_people_save_it(separator, encoding, end):
     lines = [["Annual figures", "", ""], ["", "", ""], *ROWS[:2], ["", "", ""], ROWS[2], [""]]
-    data = end.join(separator.join(f'"{text}"' if "," in text else text for text in row) for row in lines)
+    data = end.join(
+        separator.join(f'"{text}"' if "," in text else text for text in row) for row in lines
+    )
     (table,) = files.read_file(data.encode(encoding), "t.csv").tables
     assert (texts(table), table.context) == (ROWS, ("Annual figures",))
 
@@ -65,14 +69,23 @@ def test_a_word_table_with_merges_under_its_heading():
     table.cell(0, 0).merge(table.cell(0, 1)).text = "Top"
     table.cell(1, 0).merge(table.cell(2, 0)).text = "Side"
     (found,) = files.read_file(saved(document), "w.docx").tables
-    assert [(c.text, c.rowspan, c.colspan) for c in found.cells if c.text] == [("Top", 1, 2), ("Side", 2, 1)]
+    assert [(c.text, c.rowspan, c.colspan) for c in found.cells if c.text] == [
+        ("Top", 1, 2),
+        ("Side", 2, 1),
+    ]
     assert found.context == ("Sales",)
 
 
 @pytest.mark.parametrize("rules", [True, False])
 def test_a_pdf_table_goes_on_over_a_page_break(rules):
-    head, first, second = ["Item", "2024", "2023"], [["Sales", "10", "11"], ["Costs", "20", "21"]], [["Tax", "30", "31"], ["Profit", "40", "41"]]
-    (table,) = files.read_file(pdf(ruled([head, *first], rules), ruled([head, *second], rules)), "r.pdf").tables
+    head, first, second = (
+        ["Item", "2024", "2023"],
+        [["Sales", "10", "11"], ["Costs", "20", "21"]],
+        [["Tax", "30", "31"], ["Profit", "40", "41"]],
+    )
+    (table,) = files.read_file(
+        pdf(ruled([head, *first], rules), ruled([head, *second], rules)), "r.pdf"
+    ).tables
     assert texts(table) == [head, *first, *second]
     assert (table.page, table.cell_at((4, 1)).box[0]) == (1, 2)
 

@@ -29,11 +29,19 @@ def test_a_merge_is_not_an_empty_cell():
 
 
 def test_signs_in_cells_of_their_own_join_their_figure():
-    assert cells("<tr><td>Loss<td>$<td>(1,200<td>)<tr><td>b<td><td>5<td>")[1] == (0, 1, 1, 3, "$(1,200)")
+    assert cells("<tr><td>Loss<td>$<td>(1,200<td>)<tr><td>b<td><td>5<td>")[1] == (
+        0,
+        1,
+        1,
+        3,
+        "$(1,200)",
+    )
 
 
 def test_hidden_text_goes_and_a_footnote_mark_is_no_digit():
-    found = cells('<tr><td>A<span style="display: none">x</span><script>y</script><td>12<sup>3</sup>')
+    found = cells(
+        '<tr><td>A<span style="display: none">x</span><script>y</script><td>12<sup>3</sup>'
+    )
     assert [cell[-1] for cell in found] == ["A", "12³"]
 
 
@@ -59,7 +67,12 @@ def test_indentation_becomes_levels():
 
 @pytest.mark.parametrize(
     ("label", "encoding", "text"),
-    [("shift_jis", "cp932", "①髙橋"), ("gb2312", "gbk", "朱镕基"), ("", "utf-16", "a\xa0b 👩‍👩‍👧"), ("", "utf-8", "a\xa0b 👩‍👩‍👧")],
+    [
+        ("shift_jis", "cp932", "①髙橋"),
+        ("gb2312", "gbk", "朱镕基"),
+        ("", "utf-16", "a\xa0b 👩‍👩‍👧"),
+        ("", "utf-8", "a\xa0b 👩‍👩‍👧"),
+    ],
 )
 def test_encodings(label, encoding, text):
     html = f'<meta charset="{label}"><table><tr><td>{text}<td>1</table>'

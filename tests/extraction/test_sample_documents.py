@@ -11,7 +11,11 @@ from extraction.text import squeeze
 from extraction.values.normalise import read_value
 
 JA, ZH = "ja_equity_statement_ruled.pdf", "zh_quarterly_report_ruled.pdf"
-BANK, EPA, CENSUS = "en_bank_loans_ruled.pdf", "en_epa_spans_ruled.pdf", "en_census_partly_ruled.pdf"
+BANK, EPA, CENSUS = (
+    "en_bank_loans_ruled.pdf",
+    "en_epa_spans_ruled.pdf",
+    "en_census_partly_ruled.pdf",
+)
 INDIA, FUND = "en_india_budget_partly_ruled.pdf", "en_fund_key_figures_borderless.pdf"
 HOUSING, NSF, TAXES = "census_housing.xlsx", "nsf_doctorates.xlsx", "abs_environmental_taxes.xlsx"
 WORD = "word_merged_cells.docx"
@@ -29,7 +33,12 @@ def named(table, text):
 
 @pytest.mark.parametrize(
     ("name", "page", "shapes"),
-    [(JA, 1, [(11, 6), (11, 8)]), (ZH, 3, [(11, 4), (2, 3)]), (BANK, 2, [(15, 7)]), (EPA, 1, [(21, 6), (4, 6)])],
+    [
+        (JA, 1, [(11, 6), (11, 8)]),
+        (ZH, 3, [(11, 4), (2, 3)]),
+        (BANK, 2, [(15, 7)]),
+        (EPA, 1, [(21, 6), (4, 6)]),
+    ],
 )
 def test_shapes(name, page, shapes):
     assert [table.shape for table in tables(name) if table.page == page] == shapes
@@ -46,16 +55,26 @@ def test_counts():
 @pytest.mark.parametrize(
     ("name", "index", "text", "span"),
     [
-        (JA, 0, "株主資本", (1, 5)), (JA, 1, "純資産合計", (2, 1)), (ZH, 2, "前10名股东持股情况", (1, 7)),
-        (ZH, 2, "质押或冻结情况", (1, 2)), (ZH, 2, "股东名称", (2, 1)), (BANK, 0, "Loan type", (2, 1)),
-        (BANK, 0, "12/31/2010", (1, 2)), (EPA, 0, "Best practice scenario", (1, 6)),
-        (CENSUS, 0, "Male", (1, 3)), (CENSUS, 0, "Offense charged", (2, 1)),
-        (INDIA, 0, "Plan", (1, 3)), (INDIA, 0, "Non-Plan", (1, 3)),
-        (HOUSING, 0, "United States", (1, 4)), (HOUSING, 0, "Period", (2, 1)), (NSF, 0, "1987", (1, 2)),
-        (NSF, 0, "Field of study", (2, 1)), (WORD, 1, "Merged Cell 1.1 1.2", (1, 2)),
+        (JA, 0, "株主資本", (1, 5)),
+        (JA, 1, "純資産合計", (2, 1)),
+        (ZH, 2, "前10名股东持股情况", (1, 7)),
+        (ZH, 2, "质押或冻结情况", (1, 2)),
+        (ZH, 2, "股东名称", (2, 1)),
+        (BANK, 0, "Loan type", (2, 1)),
+        (BANK, 0, "12/31/2010", (1, 2)),
+        (EPA, 0, "Best practice scenario", (1, 6)),
+        (CENSUS, 0, "Male", (1, 3)),
+        (CENSUS, 0, "Offense charged", (2, 1)),
+        (INDIA, 0, "Plan", (1, 3)),
+        (INDIA, 0, "Non-Plan", (1, 3)),
+        (HOUSING, 0, "United States", (1, 4)),
+        (HOUSING, 0, "Period", (2, 1)),
+        (NSF, 0, "1987", (1, 2)),
+        (NSF, 0, "Field of study", (2, 1)),
+        (WORD, 1, "Merged Cell 1.1 1.2", (1, 2)),
         (WORD, 3, "Merged Cell 1.1 2.1", (2, 1)),
     ],
-)  # fmt: skip
+)
 def test_spans(name, index, text, span):
     cell = named(tables(name)[index], text)[0]
     assert (cell.rowspan, cell.colspan) == span
@@ -81,8 +100,8 @@ def test_spans(name, index, text, span):
 )
 def test_values(name, index, row, column, text, value):
     table = tables(name)[index]
-    cell, headers = named(table, text)[0], Headers(table)
-    assert squeeze(row) in squeeze("".join(other.text for other in headers.of_row(cell)))
+    labels = {c: "".join(o.text for o in Headers(table).of_row(c)) for c in named(table, text)}
+    cell = next(c for c, label in labels.items() if squeeze(row) in squeeze(label))
     assert squeeze(column) in squeeze("".join(c.text for c in table.above(cell))).replace("’", "'")
     assert read_value(table, cell).normal == value
 

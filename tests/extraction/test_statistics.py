@@ -13,8 +13,13 @@ from extraction.ranking import uncertainty_order
 
 def test_alpha_equals_the_librarys():
     rng = random.Random(0)
-    tasks = [[rng.choice([0, 9 * n + 1, 9 * n + 1, 9 * n + 1, 9 * n + 2]) for _ in range(3)] for n in range(40)]
-    patterns = Counter(pattern_of([(size, answer == 0) for answer, size in Counter(t).items()]) for t in tasks)
+    tasks = [
+        [rng.choice([0, 9 * n + 1, 9 * n + 1, 9 * n + 1, 9 * n + 2]) for _ in range(3)]
+        for n in range(40)
+    ]
+    patterns = Counter(
+        pattern_of([(size, answer == 0) for answer, size in Counter(t).items()]) for t in tasks
+    )
     expected = krippendorff.alpha(list(zip(*tasks, strict=True)), level_of_measurement="nominal")
     assert krippendorff_alpha(patterns) == pytest.approx(expected)
 
@@ -38,13 +43,19 @@ def test_testing_stops_at_the_first_threshold_that_fails_or_lacks_labels():
     thresholds = thresholds_for(confidences, 0.99)
 
     def verdict(changes):
-        return certify([(c, changes.get(n, True)) for n, c in enumerate(confidences)], thresholds, 0.99)
+        return certify(
+            [(c, changes.get(n, True)) for n, c in enumerate(confidences)], thresholds, 0.99
+        )
 
     assert verdict({}).threshold == confidences[-1]
     assert verdict({400: False, 401: False}).threshold == confidences[298]
     assert verdict({0: False}).threshold is None
     waiting = verdict({400: None})
-    assert (waiting.threshold, waiting.is_final, waiting.labels_missing) == (confidences[298], False, 1)
+    assert (waiting.threshold, waiting.is_final, waiting.labels_missing) == (
+        confidences[298],
+        False,
+        1,
+    )
 
 
 def test_the_order_is_least_sure_first_but_spread_over_keys():

@@ -20,7 +20,7 @@ let visit, task, since, idle;
 
 const waiting = () => visit.tasks.filter((other) => other.state === "todo");
 const proposal = (other) => (other.present >= 0.5 && !other.rejected.length ? other.suggestions[0] : undefined);
-const number = (other) => String(visit.tasks.indexOf(other) + 1);
+const number = (other) => `#${visit.tasks.indexOf(other) + 1}`; // A bare digit would look like a shortcut.
 
 async function fetchVisit(body = {}, wanted) {
   task = null;

@@ -21,6 +21,7 @@ class Text:
     right: float
     bottom: float
     text: str
+    parts: tuple["Text", ...] = ()  # The words that it was joined from.
 
     @property
     def height(self) -> float:
@@ -41,6 +42,7 @@ class Text:
             max(self.right, other.right),
             max(self.bottom, other.bottom),
             self.text + between + other.text,
+            (*(self.parts or [self]), *(other.parts or [other])),
         )
 
 
@@ -78,7 +80,9 @@ def _words(page: pdfium.PdfPage) -> list[Text]:
     handle, words, is_open = text_page.raw, list[Text](), False
     for index in range(text_page.count_chars()):
         code = raw.FPDFText_GetUnicode(handle, index)
-        character = "-" if code in (2, 0xAD, 0xFFFE) else chr(min(code, 0x10FFFF))  # A hyphen at a break.
+        character = (
+            "-" if code in (2, 0xAD, 0xFFFE) else chr(min(code, 0x10FFFF))
+        )  # A hyphen at a break.
         if character.isspace() or code < 2:
             is_open = False
             continue
@@ -104,7 +108,9 @@ def _words(page: pdfium.PdfPage) -> list[Text]:
             word.right = word.left + min(word.right - word.left, 0.45 * word.height * len(text))
         word.text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     dots = [False, *(word.text == "." for word in words), False]
-    return [w for i, w in enumerate(words) if w.text and not (dots[i + 1] and (dots[i] or dots[i + 2]))]
+    return [
+        w for i, w in enumerate(words) if w.text and not (dots[i + 1] and (dots[i] or dots[i + 2]))
+    ]
 
 
 def _outlines(path: pdfium.PdfObject, matrix: pdfium.PdfMatrix) -> Iterator[list[Point]]:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from extraction.readers.pdf.grid import Placed
-from extraction.readers.pdf.lines import Line, glued, has_figures, is_caption, is_figure
+from extraction.readers.pdf.lines import Line, glued, has_figures, is_caption, is_figure, stacked
 from extraction.readers.pdf.page import Rule, Text
 
 PROSE_LENGTH = 45
@@ -159,6 +160,7 @@ def _wraps_onto(text: Text, below: list[Placed], across: Sequence[Rule]) -> Plac
 
 def _widen(
     row: list[Placed],
+    above: list[Placed],
     below: list[Placed],
     columns: list[Column],
     across: Sequence[Rule],
@@ -180,16 +182,30 @@ def _widen(
             for start, end in _bounds(item.text, across, down)
         ]
         wrapped = _wraps_onto(item.text, below, across)
+        is_wrapped = any(_wraps_onto(other.text, [item], across) for other in above)
         if fitting := [span for cols in drawn for span in spans if list(span) == cols]:
             item.cols = fitting[0]
         elif wrapped and low <= wrapped.cols.start and wrapped.cols.stop <= high:
             item.cols = wrapped.cols
-        elif is_sparse and item.cols.start and spans:
+        elif is_sparse and item.cols.start and spans and not is_wrapped:
             offsets = [
                 abs((columns[s[0]][0] + columns[s[-1]][1]) / 2 - item.text.x) - len(s)
                 for s in spans
             ]
             item.cols = spans[offsets.index(min(offsets))]
+
+
+def _under(above: list[Placed], row: list[Placed], columns: list[Column]) -> list[Placed]:
+    """Parts the wrapped lines of neighbouring headers, where they almost touch."""
+    parted = []
+    for item in row:
+        heads = [other.cols for other in above if other.cols.start in item.cols]
+        if len(heads) < 2 or not item.text.parts:
+            parted.append(item)
+            continue
+        for col, words in groupby(item.text.parts, lambda word: _span(word, columns).start):
+            parted.append(Placed(item.rows, range(col, col + 1), stacked(list(words))))
+    return parted
 
 
 def _is_ruled_off(above: Text, below: Text, across: Sequence[Rule]) -> bool:
@@ -271,8 +287,11 @@ def unruled_cells(
     # A section's label just above the first figures is not a header.
     while first > 1 and len(rows[first - 1]) == 1 and rows[first - 1][0].cols.start == 0:
         first -= 1
+    for index in range(1, first):
+        rows[index] = _under(rows[index - 1], rows[index], columns)
     for index in reversed(range(first)):
-        _widen(rows[index], rows[index + 1] if index + 1 < first else [], columns, across, down)
+        above, below = rows[:index][-1:], rows[index + 1 : first][:1]
+        _widen(rows[index], sum(above, []), sum(below, []), columns, across, down)
     if sum(map(len, rows[first:])) < 0.42 * len(columns) * len(rows[first:]):
         return []
     return _head(rows[:first], across) + _body(rows[first:], across)

@@ -1,0 +1,234 @@
+"""The workbench benchmark on one database. Its tables are U4's, and its suggestions are made up."""
+
+from benchmarks import site  # isort: skip
+
+import json
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from statistics import median
+from typing import Any
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection, transaction
+from django.db.models import F
+from django.utils import timezone
+from msgspec.structs import replace
+
+from annotation.corpus.models import Key, StoredTable
+from annotation.jobs.models import Job
+from annotation.learning.models import Suggestion
+from annotation.projects.models import Member
+from annotation.workflow.models import Decision, Label, Slot, Task
+from benchmarks.data import load
+from benchmarks.server import Client, Server, chromium, running
+from extraction.exchange import LabelRecord, Query, encode_line
+
+TASKS, TASKS_A_TABLE, COPIES = 27_000, 10, 9
+LISTS = (
+    "",
+    "documents/",
+    "keys/",
+    "tasks/",
+    "review/",
+    "misses/",
+    "jobs/",
+    "members/",
+    "activity/",
+)
+REPORTS = ("reports/", "results/", "models/")
+PAINTED = """() => new Promise((resolve) => {
+  const started = performance.now();
+  new MutationObserver((_, observer) => {
+    observer.disconnect();
+    requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - started)));
+  }).observe(document.querySelector("[data-show=table]"), { childList: true });
+  document.querySelector("[data-cell]").click();
+})"""
+
+
+def _exchange_file(settled: bool) -> SimpleUploadedFile:
+    """2,700 real tables with ten keys each."""
+    examples = list({example.table: example for example in load("u4", "train").examples}.values())
+    lines = []
+    for n in range(TASKS // TASKS_A_TABLE):
+        example = examples[n % len(examples)]
+        lines.append(replace(example.table, id=f"t{n}", document=f"d{n // 10}"))
+        keys = (f"Key {(n * TASKS_A_TABLE + k) % 1000}" for k in range(TASKS_A_TABLE))
+        lines += [  # type: ignore[misc]
+            LabelRecord(id=key, table=f"t{n}", key=key, cell=example.cells[0])
+            if settled
+            else Query(key, key, f"t{n}")
+            for key in keys
+        ]
+    return SimpleUploadedFile("tasks.jsonl", b"".join(map(encode_line, lines)))
+
+
+def _import_and_export(server: Server, admin: Member) -> dict[str, float]:
+    client, api, file = (
+        Client(server, site.session_of(admin)),
+        site.api_of(admin),
+        _exchange_file(True),
+    )
+    started = time.perf_counter()
+    site.finished(client, api, json.loads(site.upload(client, api, [file])))
+    imported = time.perf_counter()
+    while Job.objects.exclude(state="done").exists():
+        time.sleep(0.1)
+    client, asked = Client(server, site.session_of(admin)), time.perf_counter()
+    job = site.finished(client, api, client.call(f"{api}snapshots/", {"method": "document"}))
+    client.send(f"{api}snapshots/{job['result']['snapshot']}/download/")
+    return {
+        "import_s": round(imported - started, 1),
+        "export_s": round(time.perf_counter() - asked, 1),
+    }
+
+
+def _copy(model: Any, source: Any, where: str, **columns: str) -> None:
+    """Inserts a row for each row of `source`; columns that are not given are copied by name."""
+    names = [field.column for field in model._meta.concrete_fields if field.column != "id"]
+    values = ", ".join(columns.get(name, f'"{name}"') for name in names)
+    target = ", ".join(f'"{name}"' for name in names)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {model._meta.db_table} ({target}) SELECT {values} "
+            f"FROM {source._meta.db_table} AS source WHERE {where}"
+        )
+
+
+def _link(model: Any, column: str, other: Any, back: str, where: str = "TRUE") -> None:
+    table, others = model._meta.db_table, other._meta.db_table
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"UPDATE {table} SET {column} = o.id FROM {others} o WHERE o.{back} = {table}.id AND {where}"
+        )
+
+
+@transaction.atomic
+def _reopen_with_suggestions(admin: Member) -> None:
+    """Every task is open, and opens on a table of its own: the worst case of one key a visit."""
+    tasks = Task.objects.filter(project=admin.project)
+    Suggestion.objects.bulk_create(
+        (
+            Suggestion(
+                task_id=pk, version=admin.project.active_model, tables=[answer["table"]],
+                answers=[{**answer, "confidence": 0.9, "text": "1", "value": "1"}] * 3,
+                confidence=0.9, present=0.9, margin=0.8,
+            )
+            for pk, answer in tasks.values_list("pk", "decision__answer")
+        ),
+        batch_size=1000,
+    )  # fmt: skip
+    _link(Task, "suggestion_id", Suggestion, "task_id")
+    tasks.update(state="open", decision=None, scanned_with=0, rank=F("draw"))
+    fields = {"name": "name || '-' || t.id"}
+    names = [f.column for f in StoredTable._meta.concrete_fields if f.column != "id"]
+    values = ", ".join(f"s.{fields[name]}" if name in fields else f's."{name}"' for name in names)
+    quoted = ", ".join(f'"{name}"' for name in names)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO annotation_storedtable ({quoted}) SELECT {values} "
+            "FROM annotation_task t JOIN annotation_storedtable s ON s.id = t.table_id ORDER BY t.id"
+        )
+    first = StoredTable.objects.order_by("pk").values_list("pk", flat=True)[TASKS // TASKS_A_TABLE]
+    tasks.update(table=F("pk") + first - tasks.order_by("pk")[0].pk)
+
+
+@transaction.atomic
+def _add_finished_tasks(admin: Member, people: list[Member]) -> None:
+    """Nine settled tasks, each with two labels, for each task there is."""
+    last_task = Task.objects.order_by("-pk")[0].pk
+    for copy in range(1, COPIES + 1):
+        _copy(Key, Key, "id <= 1000", text=f"text || ' {copy}'")
+        _copy(
+            Task, Task, f"id <= {last_task}", key_id=f"key_id + {1000 * copy}", state="'settled'",
+            labelled="2", pattern="'2'", hit="TRUE", suggestion_id="NULL", decision_id="NULL",
+        )  # fmt: skip
+    new, now = f"id > {last_task}", f"'{timezone.now():%Y-%m-%d} 00:00:01'"
+    answer = """'{"table": null, "cell": null}'"""
+    for number in (0, 1):
+        _copy(
+            Slot, Task, new, task_id="id", number=str(number), reason="'random'", expires="NULL",
+            member_id=f"{people[0].pk} + (id + {number}) % {len(people)}", skipped="FALSE",
+            shown_id="NULL", label_id="NULL", labelled_at=now, seconds="3", verdict="'blind:right'",
+        )  # fmt: skip
+    _copy(Label, Slot, f"task_id > {last_task}", slot_id="id", answer=answer, created=now)
+    _link(Slot, "label_id", Label, "slot_id", f"task_id > {last_task}")
+    _copy(
+        Decision, Task, new, task_id="id", origin="'agreement'", answer=answer, text="''",
+        value="NULL", value_corrected="FALSE", member_id="NULL", note="''", created=now,
+    )  # fmt: skip
+    _link(Task, "decision_id", Decision, "task_id", f"o.task_id > {last_task}")
+
+
+def _cycles(server: Server, api: str, session: str, count: int) -> list[float]:
+    client, times = Client(server, session), []
+    visit = client.call(f"{api}visits/", {})["visit"]
+    for _ in range(count):
+        (task,) = visit["tasks"]
+        cell = visit["table"]["html"].rpartition('data-cell="')[2].partition('"')[0].split(",")
+        label = {"task": task["id"], "table": visit["table"]["id"], "cell": cell, "seconds": 2}
+        started = time.perf_counter()
+        visit = client.call(f"{api}labels/", {"labels": [label], "next": True})["visit"]
+        times.append(time.perf_counter() - started)
+    return times
+
+
+def _page_ms(client: Client, path: str) -> int:
+    times = []
+    for _ in range(5):
+        started = time.perf_counter()
+        client.send(path)
+        times.append(time.perf_counter() - started)
+    return round(median(times) * 1000)
+
+
+def _in_browser(server: Server, member: Member) -> dict[str, int]:
+    session = site.session_of(member)
+    with chromium() as browser:
+        page, sizes = browser.new_page(), []
+        page.context.add_cookies([{"name": "sessionid", "value": session, "url": server.url}])
+        page.on(
+            "response", lambda r: sizes.append(len(r.body())) if r.url.endswith(".js") else None
+        )
+        page.goto(f"{server.url}/p/{member.project_id}/label/")
+        page.wait_for_selector("[data-cell]")
+        times = [page.wait_for_timeout(100) or page.evaluate(PAINTED) for _ in range(20)]  # type: ignore[func-returns-value]
+    return {"painted_ms": round(median(times)), "script_kb": round(sum(sizes) / 1000)}
+
+
+def _measure(server: Server, admin: Member, people: list[Member]) -> dict[str, Any]:
+    if connection.vendor == "postgresql":  # Autovacuum would have, as the data grew.
+        connection.cursor().execute("VACUUM ANALYZE")
+    api, sessions = site.api_of(admin), [site.session_of(person) for person in people]
+    # One person opens tasks and the next settles them, which is the slower of the two.
+    alone = max(median(_cycles(server, api, session, 100)) for session in sessions[:2])
+    started = time.perf_counter()
+    with ThreadPoolExecutor(len(people)) as pool:
+        done = sum(map(len, pool.map(lambda session: _cycles(server, api, session, 60), sessions)))
+    rate = done / (time.perf_counter() - started)
+    client, base = Client(server, site.session_of(admin)), f"/p/{admin.project_id}/"
+    pages = {path or "home": _page_ms(client, base + path) for path in (*LISTS, *REPORTS)}
+    pages["my-labels/"] = _page_ms(Client(server, sessions[0]), f"{base}my-labels/")
+    figures = {"cycle_ms": round(alone * 1000, 1), "labels_per_s": round(rate), "pages_ms": pages}
+    figures |= _in_browser(server, people[0])
+    print(figures, file=sys.stderr)
+    return figures
+
+
+def main() -> None:
+    admin = site.new_project("bench")
+    people = [site.new_member(admin, str(number)) for number in range(8)]
+    with running(stdout=subprocess.DEVNULL) as server:
+        figures: dict[str, Any] = _import_and_export(server, admin)
+        print(figures, file=sys.stderr)
+        _reopen_with_suggestions(admin)
+        figures[str(TASKS)] = _measure(server, admin, people)
+        _add_finished_tasks(admin, people)
+        figures[str(TASKS * (COPIES + 1))] = _measure(server, admin, people)
+    print(json.dumps(figures))
+
+
+if __name__ == "__main__":
+    main()
