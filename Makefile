@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: run setup test check bench starter
+.PHONY: run setup test check bench starter translations
 
 run: setup
 	@exec $(BIN)/keycell up --port $(PORT)
@@ -27,6 +27,10 @@ check: setup
 
 bench: setup
 	@$(BIN)/python -m benchmarks $(NAME)
+
+translations: setup
+	KEYCELL_HOME=.venv/check-home $(BIN)/keycell makemessages --all --no-location --no-wrap --no-obsolete
+	KEYCELL_HOME=.venv/check-home $(BIN)/keycell compilemessages --ignore .venv
 
 starter: setup
 	$(BIN)/python -m benchmarks.starter

@@ -28,6 +28,7 @@ def main() -> None:
         return
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotation.settings")
     if command in FILE_COMMANDS:
+        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # End quietly under `| head`.
     else:
         prepare_home()

@@ -124,6 +124,7 @@ LOGIN_REDIRECT_URL = "projects"
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文"), ("ja", "日本語")]
+LOCALE_PATHS = [PACKAGE / "locale"]
 TIME_ZONE = env.str("KEYCELL_TIME_ZONE", "UTC")
 
 REST_FRAMEWORK = {

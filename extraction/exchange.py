@@ -99,7 +99,7 @@ def text_lines(stream: IO[bytes], name: str) -> Iterator[str]:
 
 def _decode(line: str, kind: type[Record], where: str) -> Record:
     try:
-        record = msgspec.json.decode(line, type=kind)
+        record = msgspec.json.decode(line, type=kind, strict=False)  # Takes 1.0 and "1" for 1.
         if isinstance(record, Table):
             _ = record.grid  # Building the grid finds overlapping cells.
             del record.__dict__["grid"]

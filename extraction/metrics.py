@@ -46,7 +46,12 @@ def calibration_error(confidences: Sequence[float], right: Sequence[bool], bins:
 
 
 def paired_gain(new: Sequence[bool], old: Sequence[bool]) -> tuple[float, float]:
-    """The difference in accuracy on the same items, and its one-sided 95% lower bound."""
+    """The difference in accuracy on the same items, and its one-sided 95% lower bound.
+
+    Half an item is added to each kind of pair (Agresti and Min, 2005), so that two models that
+    never differ on a few items do not look certainly equal.
+    """
     differences = np.asarray(new, float) - np.asarray(old, float)
-    gain = float(differences.mean())
-    return gain, gain - 1.644854 * float(differences.std()) / math.sqrt(len(differences))
+    wins, losses, n = (differences > 0).sum() + 0.5, (differences < 0).sum() + 0.5, len(new) + 2
+    spread = math.sqrt(wins + losses - (wins - losses) ** 2 / n) / n
+    return float(differences.mean()), float((wins - losses) / n - 1.644854 * spread)

@@ -6,7 +6,7 @@ from typing import Any
 from extraction.errors import InputError
 from extraction.exchange import Query, group_documents
 from extraction.iemt.model import Model
-from extraction.iemt.search import Finding, search
+from extraction.iemt.search import Finding, Question, search
 from extraction.progress import Progress, silent
 from extraction.tables import Table
 from extraction.values.normalise import read_value
@@ -41,10 +41,10 @@ def predict(
     progress: Progress = silent,
 ) -> Iterator[dict[str, Any]]:
     documents = group_documents(tables.values())
-    questions = []
+    questions: list[Question] = []
     for query in queries:
         if query.table is not None and query.table in tables:
-            questions.append(([tables[query.table]], query.key))
+            questions.append((tables[query.table], query.key))
         elif query.table is None and query.document in documents:
             questions.append((documents[query.document].tables, query.key))
         else:

@@ -12,7 +12,7 @@ from annotation.workflow.models import Task
 from annotation.workflow.ordering import rerank
 from annotation.workflow.tasks import sync_tasks
 from extraction.iemt.model import Model
-from extraction.iemt.search import Finding, search
+from extraction.iemt.search import Finding, Question, search
 from extraction.progress import Progress
 from extraction.ranking import margin
 from extraction.tables import Table
@@ -23,7 +23,7 @@ SECONDS_PER_TURN = 10
 DOCUMENTS_PER_STEP, TASKS_PER_STEP = 4, 60
 ANSWERS, TABLES = 5, 8
 
-Question = tuple[int, int | None, str]  # A document, the table that it is pinned to, and a key.
+Ask = tuple[int, int | None, str]  # A document, the table that it is pinned to, and a key.
 
 
 def _fields(finding: Finding, stored: dict[str, StoredTable]) -> dict[str, Any]:
@@ -48,7 +48,7 @@ def _fields(finding: Finding, stored: dict[str, StoredTable]) -> dict[str, Any]:
     }
 
 
-def suggest(model: Model, questions: list[Question], progress: Progress) -> list[dict[str, Any]]:
+def suggest(model: Model, questions: list[Ask], progress: Progress) -> list[dict[str, Any]]:
     whole = {document for document, pinned, _ in questions if pinned is None}
     rows = StoredTable.objects.filter(document__in=whole, is_current=True)
     rows |= StoredTable.objects.filter(pk__in=[pinned for _, pinned, _ in questions if pinned])
@@ -58,7 +58,9 @@ def suggest(model: Model, questions: list[Question], progress: Progress) -> list
     for table in stored:
         if table.document_id in whole and table.is_current:
             in_document[table.document_id].append(tables[table.pk])
-    asked = [([tables[pin]] if pin else in_document[doc], key) for doc, pin, key in questions]
+    asked: list[Question] = [
+        (tables[pin] if pin else in_document[doc], key) for doc, pin, key in questions
+    ]
     try:
         findings = search(model, asked, progress)
     finally:

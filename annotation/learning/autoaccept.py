@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotation.corpus.tables import chunks
 from annotation.jobs.services import is_scanning, start_scan
@@ -64,7 +65,7 @@ def start(*, admin: Member, precision: float, sample_size: int) -> AutoAccept:
     version = project.active_model
     if version is None or is_scanning(project.pk):
         raise InputError(_("Wait until the scan has finished."))
-    suspend(project, "It was replaced.")
+    suspend(project, gettext_noop("It was replaced."))
     found = _untouched(project, version.number, certification.FLOOR)
     population = list(found.values_list("pk", "suggestion__confidence"))
     needed, size = certification.labels_needed(precision), min(sample_size, len(population))
@@ -103,9 +104,13 @@ def review(policy: AutoAccept) -> None:
         return
     verdict = _verdict(policy)
     if certification.is_refuted(*_audit(policy), policy.precision):
-        _stop(policy, PolicyState.SUSPENDED, "Its audit found too many errors.")
+        _stop(policy, PolicyState.SUSPENDED, gettext_noop("Its audit found too many errors."))
     elif verdict.threshold is None and verdict.is_final:
-        _stop(policy, PolicyState.SUSPENDED, "The sample has too many errors for this precision.")
+        _stop(
+            policy,
+            PolicyState.SUSPENDED,
+            gettext_noop("The sample has too many errors for this precision."),
+        )
     elif verdict.threshold != policy.threshold:
         policy.threshold = verdict.threshold
         policy.state = PolicyState.ACTIVE if verdict.threshold else PolicyState.CERTIFYING

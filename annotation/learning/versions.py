@@ -14,6 +14,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import Max
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotation.jobs.models import UNFINISHED, Job, JobKind
 from annotation.jobs.services import start_job, start_scan, store_upload
@@ -91,7 +92,7 @@ def activate(*, version: ModelVersion, admin: Member | None) -> None:
     if project.active_model_id != version.pk:
         project.active_model = version
         project.save(update_fields=["active_model"])
-        autoaccept.suspend(project, "The model changed.")
+        autoaccept.suspend(project, gettext_noop("The model changed."))
         log(project.pk, admin, "activated a model", version)
         start_scan(project)
 

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_noop
 
 from annotation.projects.models import Member
 from annotation.workflow import gate
 from annotation.workflow.models import Label, Origin, Slot, State, Task
 
 WEAK = 0.5
+LABELLED, UNDID, DECIDED = gettext_noop("labelled"), gettext_noop("undid"), gettext_noop("decided")
 
 
 def _id(filters: Mapping[str, Any], name: str) -> int | None:
@@ -95,10 +97,10 @@ def history(member: Member, task: Task) -> list[dict[str, Any]]:
                 details |= {"assisted": slot.shown_id is not None, "served_as": slot.reason}
             details["counts"] = slot.label_id == label.pk and slot.number is not None
             entries.append(
-                entry(label, slot.member, "labelled" if label.answer else "undid", **details)
+                entry(label, slot.member, LABELLED if label.answer else UNDID, **details)
             )
         for decision in task.decisions.select_related("member__user"):
             details = {"round": decision.round, "answer": decision.answer, "note": decision.note}
             details |= {"origin": decision.origin, "value": decision.value}
-            entries.append(entry(decision, decision.member, "decided", **details))
+            entries.append(entry(decision, decision.member, DECIDED, **details))
     return sorted(entries, key=lambda item: item["at"])

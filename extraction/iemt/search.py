@@ -16,6 +16,9 @@ from extraction.text import long_number
 
 SHORTLIST = 15
 CELLS_PER_TABLE = 3
+MOST_PRIOR = 5
+
+Question = tuple[Table | Sequence[Table], str]  # A table or a document's tables, and a key.
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,9 +50,11 @@ def _value(table: Table, cell: Cell) -> object:
     return long_number(cell.text) or (table.id, cell.position)
 
 
-def combine(tables: Sequence[Table], readings: Sequence[Reading]) -> Finding:
+def combine(tables: Sequence[Table], readings: Sequence[Reading], prior: float = 1) -> Finding:
     """The tables compete with each other, and with "none of them"."""
-    *shares, nowhere = softmax(np.array([*(reading.log_odds for reading in readings), 0.0]))
+    *shares, nowhere = softmax(
+        np.array([*(reading.log_odds for reading in readings), -np.log(prior)])
+    )
     found = [
         (share * chance, table, cell)
         for table, reading, share in zip(tables, readings, shares, strict=True)
@@ -63,18 +68,31 @@ def combine(tables: Sequence[Table], readings: Sequence[Reading]) -> Finding:
     return Finding(candidates, 1 - float(nowhere))
 
 
+def _prior(place: Table | Sequence[Table], searched: int) -> float:
+    """The odds, before reading it, that a searched table holds the key.
+
+    They are even for a table that is asked about by name. A document usually holds the key
+    somewhere, so each table of a short one is the likelier.
+    """
+    return 1 if isinstance(place, Table) else min(SHORTLIST / max(searched, 1), MOST_PRIOR)
+
+
 def search(
-    model: Model, questions: Sequence[tuple[Sequence[Table], str]], progress: Progress = silent
+    model: Model, questions: Sequence[Question], progress: Progress = silent
 ) -> list[Finding]:
-    """Each question is a key and the tables to look in. Share one list among a document's keys."""
+    """Share one list of tables among a document's keys, so that it is indexed once."""
     shortlists: dict[int, Shortlist] = {}
     chosen = []
-    for tables, key in questions:
-        filled = [table for table in tables if table.cells]
-        if len(filled) > SHORTLIST:
-            if id(tables) not in shortlists:
-                shortlists[id(tables)] = Shortlist(filled)
-            filled = shortlists[id(tables)].top(key, SHORTLIST)
-        chosen.append([Pair(table, key) for table in filled])
-    readings = iter(model.read([pair for pairs in chosen for pair in pairs], progress))
-    return [combine([p.table for p in pairs], [next(readings) for _ in pairs]) for pairs in chosen]
+    for place, key in questions:
+        tables = [
+            table for table in ([place] if isinstance(place, Table) else place) if table.cells
+        ]
+        if len(tables) > SHORTLIST:
+            if id(place) not in shortlists:
+                shortlists[id(place)] = Shortlist(tables)
+            tables = shortlists[id(place)].top(key, SHORTLIST)
+        chosen.append((tables, key, _prior(place, len(tables))))
+    readings = iter(
+        model.read([Pair(t, key) for tables, key, _ in chosen for t in tables], progress)
+    )
+    return [combine(tables, [next(readings) for _ in tables], prior) for tables, _, prior in chosen]

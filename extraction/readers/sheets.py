@@ -68,9 +68,11 @@ def add_sheet(outline: Outline, cells: list[Cell], sheet: str | None = None) -> 
         by_row.setdefault(cell.row, []).append(cell)
     for block in _blocks(list(by_row.values())):
         wide = [index for index, row in enumerate(block) if len(row) > 1]
-        first, last = (wide[0], wide[-1] + 1) if len(wide) > 1 else (0, len(block))
-        if not block:
+        if not wide:  # A sheet of notes.
+            for row in block:
+                outline.add_text(row[0].text)
             continue
+        first, last = (wide[0], wide[-1] + 1) if len(wide) > 1 else (0, len(block))
         left = min(cell.col for row in block for cell in row)
         # A lone header over the figures belongs to the table; a title starts at the left edge.
         while first and block[first - 1][0].col > left and block[first - 1][0].colspan > 1:

@@ -31,6 +31,7 @@ _FIGURE = re.compile(
 )
 _POINT_DECIMAL = re.compile(r"(?:[1-9]\d{0,2}(?:(?:,\d\d)*(?:[, '’]\d{3})+)|\d*)(?:\.\d+)?")
 _COMMA_DECIMAL = re.compile(r"(?:[1-9]\d{0,2}(?:[. '’]\d{3})+|\d+)(?:,\d+)?")
+_EXPONENT = re.compile(r"-?\d(?:\.\d+)?e[+-]\d\d?")
 _NIL_IN_BRACKETS = re.compile(r"[()\[\]\s]")
 
 
@@ -91,6 +92,8 @@ def _is_negative(table: Table, cell: Cell, found: re.Match[str]) -> bool:
     # Where △ marks a loss, or the label too is in brackets, they mean "of which".
     label = "".join(fold(other.text) for other in Headers(table).of_row(cell)[-1:])
     aside = re.search(rf"^[(\[][{CJK}\d]|[(\[](?:うち|内|外)", label)
+    headers = "".join(fold(other.text) for other in Headers(table).of_column(cell))
+    aside = aside or re.search(r"従業員数|人数|\([人名]\)", label + headers)  # Temporary staff.
     return not aside and not any("△" in other.text for other in table.cells)
 
 
@@ -134,6 +137,9 @@ def read_value(table: Table, cell: Cell, fallback_unit: str = "", unit_override:
             if len(dates) > 1:
                 return Value("date", None, doubt="Its day and month can be read either way round.")
             return Value("date", dates.pop())
+        if _EXPONENT.fullmatch(text):
+            power = unit_for(table, cell, fallback_unit, unit_override).power
+            return Value("number", f"{Decimal(text).scaleb(power):f}")
         found = _FIGURE.fullmatch(text)
         if found and _is_whole(found):
             return _number(table, cell, found, unit_for(table, cell, fallback_unit, unit_override))

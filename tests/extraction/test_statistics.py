@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 
 from extraction.agreement import krippendorff_alpha, pattern_of
 from extraction.certification import certify, labels_needed, thresholds_for
-from extraction.metrics import auroc, calibration_error, proportion
+from extraction.metrics import auroc, calibration_error, paired_gain, proportion
 from extraction.ranking import uncertainty_order
 
 
@@ -32,6 +32,11 @@ def test_the_interval_is_wilsons():
 def test_auroc_and_calibration_error():
     assert auroc([0.9, 0.5], [0.5, 0.1]) == 0.875
     assert calibration_error([0.95] * 4, [True, True, True, False]) == pytest.approx(0.2)
+
+
+def test_a_few_equal_outcomes_prove_little():
+    few, many = (paired_gain([True] * n, [True] * n)[1] for n in (10, 100))
+    assert few < -0.1 and -0.02 < many < 0
 
 
 def test_99_percent_takes_299_labels():
