@@ -101,7 +101,8 @@ def _link(model: Any, column: str, other: Any, back: str, where: str = "TRUE") -
     table, others = model._meta.db_table, other._meta.db_table
     with connection.cursor() as cursor:
         cursor.execute(
-            f"UPDATE {table} SET {column} = o.id FROM {others} o WHERE o.{back} = {table}.id AND {where}"
+            f"UPDATE {table} SET {column} = o.id FROM {others} o "
+            f"WHERE o.{back} = {table}.id AND {where}"
         )
 
 
@@ -129,7 +130,8 @@ def _reopen_with_suggestions(admin: Member) -> None:
     with connection.cursor() as cursor:
         cursor.execute(
             f"INSERT INTO annotation_storedtable ({quoted}) SELECT {values} "
-            "FROM annotation_task t JOIN annotation_storedtable s ON s.id = t.table_id ORDER BY t.id"
+            "FROM annotation_task t JOIN annotation_storedtable s ON s.id = t.table_id "
+            "ORDER BY t.id"
         )
     first = StoredTable.objects.order_by("pk").values_list("pk", flat=True)[TASKS // TASKS_A_TABLE]
     tasks.update(table=F("pk") + first - tasks.order_by("pk")[0].pk)

@@ -1,5 +1,7 @@
 """The cells that say what a value is: its row's labels, its section and its column's headers."""
 
+from functools import lru_cache
+
 from extraction.tables import Cell, Table
 from extraction.text import Shape, shape_of, squeeze
 
@@ -52,7 +54,12 @@ class Headers:
         return next((self._filled[row][0] for row in rows), None)
 
 
+@lru_cache(64)
+def headers_of(table: Table) -> Headers:
+    return Headers(table)
+
+
 def row_label(table: Table, cell: Cell) -> str:
     """Squeezed, for comparing; empty where the row has no label."""
-    labels = Headers(table).of_row(cell)
+    labels = headers_of(table).of_row(cell)
     return squeeze(labels[-1].text) if labels else ""

@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
-from annotation.bulk import update_rows
 from annotation.corpus.keys import new_key
 from annotation.corpus.models import NAME_LENGTH, Document, Key, Prose, StoredTable
 from annotation.corpus.tables import chunks, load_tables, storable, to_store, value_of
 from annotation.projects.models import Project
+from annotation.sql import insert_rows, update_rows
 from annotation.workflow import rounds
 from annotation.workflow.kinds import KINDS, Answer
 from annotation.workflow.models import Decision, Origin, State, Task
@@ -178,9 +178,13 @@ class Importer:
             self._settle_existing(name, task, decision)
 
     def _create(self, fresh: list[tuple[Task, Decision | None]]) -> None:
-        Task.objects.bulk_create([task for task, _ in fresh], batch_size=500)
-        decisions = [decision for _, decision in fresh if decision]
-        Decision.objects.bulk_create(decisions, batch_size=500)
+        insert_rows(Task, [task for task, _ in fresh])
+        decisions = []
+        for task, decision in fresh:
+            if decision:
+                decision.task_id = task.pk
+                decisions.append(decision)
+        insert_rows(Decision, decisions)
         update_rows(Task, ["decision_id"], [(d.pk, d.task_id) for d in decisions])
         self.counts["labels"] += len(decisions)
         self.counts["tasks"] += len(fresh) - len(decisions)
@@ -237,7 +241,6 @@ def _decision(label: LabelRecord, task: Task, chunk: _Chunk) -> Decision:
     if label.rejected:
         answer["rejected"] = sorted(map(table_id, label.rejected))
     return Decision(
-        task=task,
         round=1,
         origin=Origin.AUTO if label.origin == Origin.AUTO.value else Origin.IMPORT,
         answer=answer,

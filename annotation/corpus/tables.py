@@ -33,6 +33,7 @@ def to_store(table: Table, document: Document, order: int, unit: str = "") -> St
     first = next((cell.text for cell in table.cells if cell.text), "")
     # The last line is often only a date or a unit.
     short = [t for t in table.context if len(t) < 80 and not years(t) and unit_in(t) is None]
+    short = [line for line in short if line[:1] not in "□√☐☑"] or short
     return StoredTable(
         project_id=document.project_id,
         document=document,

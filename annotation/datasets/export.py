@@ -36,7 +36,7 @@ def _documents(project: Project, names: set[str]) -> Iterator[bytes]:
     corrected = StoredTable.objects.filter(project=project).exclude(corrected_unit="")
     for document, name, unit in corrected.values_list("document", "name", "corrected_unit"):
         units.setdefault(document, {})[name] = unit
-    rows = project.documents.order_by("pk").values_list("pk", "name", "meta")
+    rows = project.documents.order_by("name").values_list("pk", "name", "meta")
     for chunk in chunks((row for row in rows if row[1] in names), 200):
         found = Prose.objects.filter(document__in=[row[0] for row in chunk])
         prose = dict(found.values_list("document", "passages"))

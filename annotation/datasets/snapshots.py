@@ -121,7 +121,7 @@ def tables_for(project: Project, labels: list[LabelRecord]) -> Iterator[bytes]:
     named = {name for r in labels for name in (r.table, *r.rejected, *(p.table for p in r.also))}
     stored = StoredTable.objects.filter(project=project)
     rows = stored.values_list("pk", "name", "document__name", "is_current")
-    listed = list(rows.order_by("document", "order", "pk"))
+    listed = list(rows.order_by("document__name", "order", "pk"))
     documents = {r.document for r in labels} | {doc for _, name, doc, _ in listed if name in named}
     pks = [
         pk for pk, name, doc, current in listed if doc in documents and (current or name in named)

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotation.bulk import update_rows
 from annotation.learning.models import ModelVersion, Suggestion
 from annotation.projects.models import Project
+from annotation.sql import update_rows
 from annotation.workflow.models import Slot, State, Task
 
 

@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
+from django.db.models import prefetch_related_objects
+
 from annotation.corpus.models import Check
+from annotation.sql import select
 from annotation.workflow.models import Task
 from extraction.text import bare_value
 from extraction.values.normalise import NIL
@@ -44,7 +47,9 @@ def settled_values(document: int, keys: list[int]) -> dict[int, tuple[int, Print
 
 def failed_checks(task: Task) -> Iterator[tuple[Check, list[int]]]:
     """The checks on this task's key that its document fails, with the tasks in each."""
-    for check in Check.objects.filter(project=task.project_id).prefetch_related("plus", "minus"):
+    checks = select(Check, "project_id = %s", task.project_id)
+    prefetch_related_objects(checks, "plus", "minus")
+    for check in checks:
         terms = terms_of(check)
         keys = [key for key, _ in terms]
         if task.key_id in keys:

@@ -13,6 +13,7 @@ from annotation.corpus.tables import load_table, storable, value_of
 from annotation.workflow.models import Task
 from extraction.errors import InputError
 from extraction.headers import row_label
+from extraction.values.normalise import Value
 
 Answer = dict[str, Any]
 NOT_THERE: Answer = {"table": None, "cell": None}
@@ -28,13 +29,22 @@ def tables_in(answer: Answer) -> set[int]:
     return named - {None}
 
 
-def _identity(place: Answer) -> tuple[str, str] | None:
-    """The row label and value by which a figure is recognised in another table."""
+def _label_of(place: Answer) -> str:
     table = load_table(place["table"])
-    cell = table.cell_at(tuple(place["cell"]))
-    value = value_of(StoredTable.objects.get(pk=place["table"]), table, cell)
-    label = row_label(table, cell)
-    return (label, value.normal) if label and value.normal and value.kind != "nil" else None
+    return row_label(table, table.cell_at(tuple(place["cell"])))
+
+
+def _value_of(place: Answer) -> Value:
+    table, (stored,) = load_table(place["table"]), StoredTable.objects.filter(pk=place["table"])
+    return value_of(stored, table, table.cell_at(tuple(place["cell"])))
+
+
+def _is_repeat(first: Answer, second: Answer) -> bool:
+    """One figure printed twice: the same row label and the same value, which is not nil."""
+    if not _label_of(first) or _label_of(first) != _label_of(second):
+        return False
+    ours, theirs = _value_of(first), _value_of(second)
+    return ours.normal is not None and ours.kind != "nil" and ours.normal == theirs.normal
 
 
 class CellOfInterest:
@@ -64,10 +74,7 @@ class CellOfInterest:
         ours, theirs = places(first), places(second)
         if not ours or not theirs:
             return ours == theirs
-        if any(place in theirs for place in ours):
-            return True
-        identity = _identity(ours[0])
-        return identity is not None and identity == _identity(theirs[0])
+        return any(place in theirs for place in ours) or _is_repeat(ours[0], theirs[0])
 
     def merge(self, answers: list[Answer]) -> Answer:
         found: list[Answer] = []
@@ -86,10 +93,8 @@ class CellOfInterest:
     def describe(self, answer: Answer) -> tuple[str, str | None]:
         if answer["cell"] is None:
             return "", None
-        table = load_table(answer["table"])
-        cell = table.cell_at(tuple(answer["cell"]))
-        normal = value_of(StoredTable.objects.get(pk=answer["table"]), table, cell).normal
-        return storable(cell.text), normal and storable(normal)
+        normal = _value_of(answer).normal
+        return storable(self.text_of(answer)), normal and storable(normal)
 
     def suggested(self, answers: list[Answer], present: float) -> Answer:
         return answers[0] if answers and present >= 0.5 else NOT_THERE

@@ -27,7 +27,7 @@ class _Place:
 
 def _place(member: Member, task: int, round: int | None) -> _Place:
     found = next(iter(rounds.locked([task])), None)
-    slots = list(Slot.objects.filter(task=task).select_related("label").order_by("round", "number"))
+    slots = rounds.slots_of(found) if found else []
     own = [slot for slot in slots if slot.member_id == member.pk and round in (None, slot.round)]
     if found is None or not own:
         raise InputError(_("Task %s was not served to you.") % task)

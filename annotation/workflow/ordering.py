@@ -2,9 +2,9 @@
 
 from django.db import transaction
 
-from annotation.bulk import update_rows
 from annotation.corpus.tables import chunks
 from annotation.projects.models import Project, QueueOrder
+from annotation.sql import update_rows
 from annotation.workflow.models import State, Task
 from extraction.ranking import uncertainty_order
 

@@ -5,20 +5,27 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.corpus.tables import search_tables
 from annotation.jobs.services import is_scanning
 from annotation.projects.models import Member, Role
+from annotation.sql import select, update_row, update_rows
 from annotation.workflow import gate
 from annotation.workflow.models import Slot, State, Task
+from annotation.workflow.rounds import LOCK
 from extraction.errors import InputError
 
 LEASE = timedelta(minutes=15)
 KEYS_PER_VISIT = 30
-ORDER = ("-labelled", "-priority", "rank")
+# Worded so that the `task_queue` index serves it.
+QUEUE = (
+    "project_id = %s AND state = 'open' AND audit = %s AND first_labeller <> %s "
+    "AND (scanned_with IS NOT NULL OR %s) "
+    "ORDER BY labelled DESC, priority DESC, rank LIMIT %s OFFSET %s"
+)
 
 
 def is_taken(slot: Slot, now: datetime) -> bool:
@@ -42,7 +49,7 @@ def vacate(slots: list[Slot], number: int) -> None:
 def _available(member: Member, tasks: list[Task], now: datetime) -> list[tuple[Task, list[Slot]]]:
     """The tasks that this person may take, each with the slots of its round."""
     by_round: dict[tuple[int, int], list[Slot]] = defaultdict(list)
-    for slot in Slot.objects.filter(task__in=[task.pk for task in tasks]):
+    for slot in select(Slot, "task_id IN ({})", [task.pk for task in tasks]):
         by_round[slot.task_id, slot.round].append(slot)
     seen = gate.sighted(member, tasks)
     found = []
@@ -60,14 +67,12 @@ def _available(member: Member, tasks: list[Task], now: datetime) -> list[tuple[T
 
 def _candidates(member: Member, audit: bool, now: datetime) -> Iterator[Task]:
     """In queue order. Its head is mostly free, so pages start small."""
-    queue = Task.objects.filter(project=member.project_id, state=State.OPEN, audit__in=[audit])
-    queue = queue.exclude(first_labeller=member.pk).order_by(*ORDER)
-    start, size, asked = 0, 8, False
-    while page := list(queue[start : start + size]):
+    start, size, asked, unscanned = 0, 4, False, True
+    while page := select(Task, QUEUE, member.project_id, audit, member.pk, unscanned, size, start):
         if not asked and any(task.scanned_with is None for task in page):
             asked = True
             if is_scanning(member.project_id):  # Worth the wait: its suggestion is on the way.
-                queue, start = queue.exclude(scanned_with=None), 0
+                start, unscanned = 0, False
                 continue
         yield from (task for task, _slots in _available(member, page, now))
         start, size = start + size, min(size * 4, 1000)
@@ -89,10 +94,9 @@ def _reason(task: Task, member: Member) -> str:
 
 def _lease(member: Member, first: Task, now: datetime, reason: str = "") -> list[Slot]:
     """Checks again under lock. A visit is wholly assisted or wholly blind."""
-    tasks: QuerySet[Task] = Task.objects.filter(pk=first.pk)
-    if first.table_id and not first.audit:
-        tasks = Task.objects.filter(table=first.table_id)
-    locked = list(tasks.select_for_update(skip_locked=True, no_key=True).order_by("pk"))
+    by_table = first.table_id and not first.audit
+    where, pk = ("table_id", first.table_id) if by_table else ("id", first.pk)
+    locked = select(Task, f"{where} = %s ORDER BY id", pk, lock=f"{LOCK} SKIP LOCKED")
     alike = [task for task in locked if task.state == State.OPEN and task.audit == first.audit]
     free = sorted(_available(member, alike, now), key=lambda item: item[0].pk != first.pk)
     if not free or free[0][0].pk != first.pk:
@@ -114,15 +118,14 @@ def _lease(member: Member, first: Task, now: datetime, reason: str = "") -> list
         slot.save()
         leased.append(slot)
     if assisted:
-        Task.objects.filter(pk__in=[slot.task_id for slot in leased]).update(anchor=member)
+        update_rows(Task, ["anchor_id"], [(member.pk, slot.task_id) for slot in leased])
     return leased
 
 
 def _held(member: Member, now: datetime) -> list[Slot]:
     """A reload, or a second tab, gets the same visit again."""
-    slots = (
-        Slot.objects.filter(member=member, expires__gt=now).select_related("task").order_by("pk")
-    )
+    leased = select(Slot, "member_id = %s AND expires IS NOT NULL", member.pk)
+    slots = sorted((s for s in leased if s.expires and s.expires > now), key=lambda slot: slot.pk)
     live = [s for s in slots if s.task.state == State.OPEN or (s.reason == "gold" and s.task.gold)]
 
     def visit(slot: Slot) -> object:
@@ -175,7 +178,7 @@ def next_visit(*, member: Member) -> list[Slot]:
         is_audit = slots[0].reason in ("audit", "gold")
         credit = member.audit_credit + member.project.audit_share * len(slots) - is_audit
         member.audit_credit = min(max(credit, 0), KEYS_PER_VISIT)
-        member.save(update_fields=["audit_credit"])
+        update_row(member, "audit_credit")
     return _open_on_a_table(slots)
 
 

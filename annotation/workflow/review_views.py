@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from annotation.corpus.models import StoredTable
 from annotation.corpus.rendering import table_html
-from annotation.corpus.tables import search_tables
+from annotation.corpus.tables import load_table, search_tables
 from annotation.pages import PositionField, cleaned, go, page, paged, project_page
 from annotation.projects.models import Member, Role
 from annotation.rest import MAX_ID
@@ -93,7 +93,9 @@ def _panes(request: HttpRequest, task: Task, answers: list[dict[str, Any]]) -> l
         wanted.insert(0, int(chosen[:18]))
     known = StoredTable.objects.filter(document=task.document_id).in_bulk(filter(None, wanted))
     return [
-        {"table": known[pk], "html": table_html(pk)} for pk in dict.fromkeys(wanted) if pk in known
+        {"table": known[pk], "html": table_html(pk), "has_page": bool(load_table(pk).page)}
+        for pk in dict.fromkeys(wanted)
+        if pk in known
     ]
 
 

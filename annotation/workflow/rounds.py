@@ -5,23 +5,39 @@ from typing import Any
 
 from django.db import transaction
 
+from annotation.corpus.tables import chunks
 from annotation.projects.activity import log
 from annotation.projects.models import Member, Project
+from annotation.sql import select, update_row
 from annotation.workflow.checks import failed_checks
 from annotation.workflow.kinds import KINDS, Answer
-from annotation.workflow.models import Decision, Origin, Slot, State, Task
+from annotation.workflow.models import Decision, Label, Origin, Slot, State, Task
 from annotation.workflow.verdicts import PENDING, verdict_for
 from extraction.agreement import pattern_of
+
+LOCK = "FOR NO KEY UPDATE"
 
 
 def locked(pks: Iterable[int]) -> list[Task]:
     """In order of id, so that two transactions never wait for each other."""
-    return list(Task.objects.select_for_update(no_key=True).filter(pk__in=pks).order_by("pk"))
+    ordered = chunks(sorted(pks))
+    return [
+        t for chunk in ordered for t in select(Task, "id IN ({}) ORDER BY id", chunk, lock=LOCK)
+    ]
+
+
+def slots_of(task: Task) -> list[Slot]:
+    """Of every round, in order, with their labels."""
+    slots = select(Slot, "task_id = %s ORDER BY round, number NULLS LAST", task.pk)
+    if pks := [slot.label_id for slot in slots if slot.label_id]:
+        labels = {label.pk: label for label in select(Label, "id IN ({})", pks)}
+        for slot in slots:
+            slot.label = labels.get(slot.label_id or 0)
+    return slots
 
 
 def round_slots(task: Task) -> list[Slot]:
-    slots = Slot.objects.filter(task=task, round=task.round).select_related("label")
-    return sorted(slots, key=lambda slot: (slot.number is None, slot.number))
+    return [slot for slot in slots_of(task) if slot.round == task.round]
 
 
 def answer_of(slot: Slot) -> Answer:
@@ -36,6 +52,9 @@ def has_ruling(task: Task) -> bool:
 def _set_decision(task: Task, decision: Decision | None, slots: list[Slot], **changes: Any) -> None:
     kind, hit = KINDS[task.kind], None
     if decision and decision.origin != Origin.AUTO and task.suggestion:
+        for slot in slots:
+            if slot.shown_id == task.suggestion_id:
+                slot.shown = task.suggestion  # Spares a query.
         suggested = kind.suggested(task.suggestion.answers, task.suggestion.present)
         hit = kind.same(suggested, decision.answer)
     for slot in slots:
@@ -45,11 +64,11 @@ def _set_decision(task: Task, decision: Decision | None, slots: list[Slot], **ch
                 verdict = verdict_for(task, slot, answer_of(slot), decision.answer)
             if verdict != slot.verdict:
                 slot.verdict = verdict
-                slot.save(update_fields=["verdict"])
-    changes |= {"decision": decision, "hit": hit}
+                update_row(slot, "verdict")
+    task.decision, task.hit = decision, hit
     for name, value in changes.items():
         setattr(task, name, value)
-    task.save(update_fields=list(changes))
+    update_row(task, "decision_id", "hit", *changes)
 
 
 def decide(
@@ -96,7 +115,7 @@ def settle(task: Task, project: Project, slots: list[Slot]) -> None:
     task.labelled = len(counted)
     task.first_labeller = counted[0].member_id if counted else 0
     task.pattern = pattern_of([(len(s), kind.is_absent(s[0])) for s in sets]) if is_full else ""
-    task.save(update_fields=["labelled", "first_labeller", "pattern"])
+    update_row(task, "labelled", "first_labeller", "pattern")
     if has_ruling(task):
         _set_decision(task, task.decision, slots)
     elif is_full and len(sets) == 1 and not task.flagged:

@@ -6,6 +6,7 @@ from annotation.corpus.models import Document, Key, StoredTable
 from annotation.corpus.rendering import table_html
 from annotation.learning.models import Suggestion
 from annotation.projects.models import Member
+from annotation.sql import select
 from annotation.workflow.models import Origin, Slot, Task
 
 EXAMPLES = 3
@@ -33,10 +34,11 @@ def describe_visit(slots: list[Slot]) -> dict[str, Any] | None:
     if not slots:
         return None
     first = slots[0].task
-    keys = Key.objects.filter(pk__in=[slot.task.key_id for slot in slots])
-    descriptions = dict(keys.values_list("pk", "description"))
+    keys = select(Key, "id IN ({})", [slot.task.key_id for slot in slots])
+    descriptions = {key.pk: key.description for key in keys}
+    (document,) = select(Document, "id = %s", first.document_id)
     wanted = [slot.shown_id or slot.task.suggestion_id or 0 for slot in slots]
-    suggestions = Suggestion.objects.in_bulk(wanted)
+    suggestions = {found.pk: found for found in select(Suggestion, "id IN ({})", wanted)}
     tasks = [
         _task(slot, descriptions[slot.task.key_id], suggestions.get(pk))
         for slot, pk in zip(slots, wanted, strict=True)
@@ -45,7 +47,7 @@ def describe_visit(slots: list[Slot]) -> dict[str, Any] | None:
     tasks.sort(key=lambda task: [answer["cell"] for answer in task["suggestions"][:1]])
     return {
         "assisted": slots[0].shown_id is not None,
-        "document": Document.objects.values("id", "name", "meta").get(pk=first.document_id),
+        "document": {"id": document.pk, "name": document.name, "meta": document.meta},
         "table": first.table_id and {"id": first.table_id, "html": table_html(first.table_id)},
         "tasks": tasks,
     }

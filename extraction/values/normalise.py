@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
+from functools import lru_cache
 from typing import Literal
 
-from extraction.headers import Headers
+from extraction.headers import headers_of
 from extraction.tables import Cell, Table
 from extraction.text import CJK, Shape, fold, shape_of
 from extraction.values.dates import dates_in
@@ -60,6 +61,7 @@ def _readings(digits: str) -> dict[str, Decimal]:
     }
 
 
+@lru_cache(64)
 def _decimal_marks(table: Table) -> set[str]:
     """The marks that the table's unambiguous figures use."""
     marks: set[str] = set()
@@ -79,7 +81,7 @@ def _magnitude(table: Table, digits: str) -> Decimal | None:
         return readings["."]
     marks = _decimal_marks(table)
     if len(marks) == 1:
-        return readings[marks.pop()]
+        return readings[min(marks)]
     commas = (re.search(r"\d,\d{3}", fold(cell.text)) for cell in table.cells)
     return readings["."] if not marks and any(commas) else None
 
@@ -90,9 +92,9 @@ def _is_negative(table: Table, cell: Cell, found: re.Match[str]) -> bool:
     if not found["open"]:
         return False
     # Where △ marks a loss, or the label too is in brackets, they mean "of which".
-    label = "".join(fold(other.text) for other in Headers(table).of_row(cell)[-1:])
+    label = "".join(fold(other.text) for other in headers_of(table).of_row(cell)[-1:])
     aside = re.search(rf"^[(\[][{CJK}\d]|[(\[](?:うち|内|外)", label)
-    headers = "".join(fold(other.text) for other in Headers(table).of_column(cell))
+    headers = "".join(fold(other.text) for other in headers_of(table).of_column(cell))
     aside = aside or re.search(r"従業員数|人数|\([人名]\)", label + headers)  # Temporary staff.
     return not aside and not any("△" in other.text for other in table.cells)
 

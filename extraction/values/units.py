@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from extraction.headers import Headers
+from extraction.headers import headers_of
 from extraction.periods import years
 from extraction.tables import Cell, Table
 from extraction.text import CACHED_STRINGS, Shape, fold, shape_of
@@ -80,6 +80,7 @@ def unit_in(text: str) -> Unit | None:
     return Unit(0, currency_in(folded), text) if _PLAIN.search(folded) else None
 
 
+@lru_cache(64)
 def table_unit(table: Table) -> Unit | None:
     """From a line in the table's top rows that covers all of it, or else from its context."""
     top = [cell for cell in table.cells if cell.row < 4 and shape_of(cell.text) == Shape.TEXT]
@@ -143,7 +144,7 @@ def _nearby(table: Table, cell: Cell, labels: list[Cell]) -> Iterator[str]:
 
 def unit_for(table: Table, cell: Cell, fallback: str = "", override: str = "") -> Unit:
     """`fallback` serves where the table states no unit; `override` replaces what it states."""
-    headers = Headers(table)
+    headers = headers_of(table)
     labels, columns = headers.of_row(cell), headers.of_column(cell)
     for text in _nearby(table, cell, labels):
         if unit := unit_in(text):

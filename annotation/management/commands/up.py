@@ -25,7 +25,7 @@ def _commands(host: str, port: int, workers: bool) -> dict[str, list[str]]:
     address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     web = [
         *python, "gunicorn", "annotation.wsgi", "--bind", address, "--no-control-socket",
-        "--workers", os.environ.get("KEYCELL_WEB_WORKERS", "2"), "--threads", "3", "--preload",
+        "--workers", os.environ.get("KEYCELL_WEB_WORKERS", "3"), "--threads", "2", "--preload",
         "--timeout", "300", "--graceful-timeout", "2", "--log-level", "warning",
     ]  # fmt: skip
     worker = [*python, "workers", "--background"]

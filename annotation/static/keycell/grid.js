@@ -127,7 +127,8 @@ function read(grid) {
     const page = document.querySelector("[data-page]");
     if (!page) return;
     page.hidden = !found.has_page;
-    if (page.checkVisibility()) page.querySelector("img").src = `${root}tables/${id}/page/${query}`;
+    if (!page.checkVisibility()) return;
+    Object.assign(page.querySelector("img"), { src: `${root}tables/${id}/page/${query}`, onload: () => page.scrollIntoView() });
   }, 60));
 }
 

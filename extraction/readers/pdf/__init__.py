@@ -155,7 +155,9 @@ def read(data: bytes, name: str) -> Document:
         if isinstance(block, Found):
             outline.add_table(block.cells, page=number, meta={"file": name})
         else:
-            outline.add_text(block.text, heading_level=int(block.is_large))
+            outline.add_text(
+                block.text, heading_level=int(block.is_large and block.text[0].isalnum())
+            )
     if any(scans) and not outline.document.tables:
         raise InputError(_SCANNED)
     return outline.document
