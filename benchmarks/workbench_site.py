@@ -51,12 +51,12 @@ PAINTED = """() => new Promise((resolve) => {
 def _exchange_file(settled: bool) -> SimpleUploadedFile:
     """2,700 real tables with ten keys each."""
     examples = list({example.table: example for example in load("u4", "train").examples}.values())
-    lines = []
+    lines: list[object] = []
     for n in range(TASKS // TASKS_A_TABLE):
         example = examples[n % len(examples)]
         lines.append(replace(example.table, id=f"t{n}", document=f"d{n // 10}"))
         keys = (f"Key {(n * TASKS_A_TABLE + k) % 1000}" for k in range(TASKS_A_TABLE))
-        lines += [  # type: ignore[misc]
+        lines += [
             LabelRecord(id=key, table=f"t{n}", key=key, cell=example.cells[0])
             if settled
             else Query(key, key, f"t{n}")

@@ -10,11 +10,11 @@ from kombu.utils.json import dumps
 
 
 class Channel(filesystem.Channel):
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         """A half-written message kills the worker that reads it (kombu #1551)."""
         path = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.{queue}.msg")
         draft = path.with_suffix(".draft")
-        draft.write_text(dumps(message))
+        draft.write_text(dumps(payload))
         draft.rename(path)
 
 
