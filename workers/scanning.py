@@ -10,7 +10,7 @@ from annotation.learning.asking import record_previews
 from annotation.learning.suggestions import stale_tasks, store_suggestions
 from annotation.workflow.models import Task
 from annotation.workflow.ordering import rerank
-from annotation.workflow.tasks import sync_tasks
+from annotation.workflow.tasks import add_missing_tasks
 from extraction.iemt.model import Model
 from extraction.iemt.search import Finding, Question, search
 from extraction.progress import Progress
@@ -79,7 +79,7 @@ def run_scan(run: Run) -> None:
     project, started = run.project, time.monotonic()
     run.progress("Suggesting cells", run.job.done, run.job.total)
     if "scanned" not in run.result:
-        sync_tasks(project)
+        add_missing_tasks(project)
         run.result["scanned"] = 0
     version = active_version(project)
     stale = stale_tasks(project, version).order_by("-priority", "document", "pk")

@@ -18,7 +18,7 @@ from annotation.jobs.models import Job, JobKind
 from annotation.jobs.services import start_job, start_scan, store_upload
 from annotation.projects.activity import log
 from annotation.projects.models import Member, Project
-from annotation.workflow.tasks import sync_tasks
+from annotation.workflow.tasks import add_missing_tasks, follow_edit
 from extraction import tables as plain
 from extraction.errors import InputError
 from extraction.readers import files
@@ -91,7 +91,7 @@ def store_document(
         if PurePosixPath(name).suffix.lower() == ".pdf":
             source.file.save(f"{uuid.uuid4().hex}.pdf", ContentFile(data), save=False)
         source.save()
-    sync_tasks(project, documents=[document])
+    add_missing_tasks(project, [document])
     return document
 
 
@@ -103,7 +103,8 @@ def change_document(
     document.meta, document.priority = meta, priority
     document.save(update_fields=["meta", "priority"])
     document.tasks.filter(audit=False, blind=False).update(priority=priority)
-    sync_tasks(admin.project, documents=[document], member=admin)
+    follow_edit(document.tasks.all(), admin)
+    add_missing_tasks(admin.project, [document])
     log(admin.project_id, admin, "changed a document", f"{document}: {meta}, {priority}")
     start_scan(admin.project)
     return document

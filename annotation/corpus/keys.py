@@ -16,7 +16,7 @@ from annotation.jobs.services import start_scan
 from annotation.projects.activity import log
 from annotation.projects.models import Member, Project
 from annotation.workflow.rounds import enforce_checks
-from annotation.workflow.tasks import sync_tasks
+from annotation.workflow.tasks import add_missing_tasks, follow_edit
 from extraction.errors import InputError
 from extraction.exchange import KeyRecord
 from extraction.keys import base_of, variants
@@ -84,7 +84,7 @@ def add_keys(*, admin: Member, records: Sequence[KeyRecord]) -> list[Key]:
             # The scan makes any task that is missing, should this process die first.
             start_scan(project)
     if len(added) * project.documents.count() <= TASKS_MADE_AT_ONCE:
-        sync_tasks(project, keys=added)
+        add_missing_tasks(project, keys=added)
     return added
 
 
@@ -106,7 +106,7 @@ def change_key(*, admin: Member, key: Key, labels_hold: bool | None = None, **ch
     for name, value in changes.items():
         setattr(key, name, value)
     key.save()
-    sync_tasks(admin.project, keys=[key], member=admin, labels_hold=bool(labels_hold))
+    follow_edit(key.tasks.all(), admin, bool(labels_hold))
     log(
         admin.project_id,
         admin,

@@ -52,9 +52,12 @@ def store_upload(upload: UploadedFile) -> dict[str, str]:
     return {"name": upload.name or "upload", "path": path}
 
 
+@transaction.atomic
 def start_scan(project: Project, member: Member | None = None) -> Job:
     """A scan finds its own work, so one that has yet to start will cover this too."""
-    waiting = project.jobs.filter(kind=JobKind.SCAN, state=JobState.QUEUED, stage="").first()
+    # The lock keeps a worker from starting it before the caller's changes are committed.
+    scans = project.jobs.select_for_update().filter(kind=JobKind.SCAN)
+    waiting = scans.filter(state=JobState.QUEUED, stage="").first()
     return waiting or start_job(project, JobKind.SCAN, member)
 
 

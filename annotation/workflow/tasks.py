@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.db import transaction
+from django.db.models import QuerySet
 
 from annotation.corpus.models import Document, Key
 from annotation.corpus.tables import chunks
@@ -14,7 +14,6 @@ from extraction.text import short_hash, squeeze
 
 UNRANKED = 1e9
 TASKS_PER_WRITE = 3000
-_COMPARED = ("pk", "document", "key", "pinned", "question", "state", "table__is_current")
 
 
 def question_of(key: Key, document: Document) -> str | None:
@@ -65,38 +64,34 @@ def _update(pk: int, question: str | None, member: Member | None, labels_hold: b
     row.filter(state=State.PAUSED).update(state=State.OPEN)
 
 
-def sync_tasks(
-    project: Project,
-    *,
-    documents: Iterable[Document] | None = None,
-    keys: Iterable[Key] | None = None,
-    member: Member | None = None,
-    labels_hold: bool = False,
+def add_missing_tasks(
+    project: Project, documents: Iterable[Document] | None = None, keys: Iterable[Key] | None = None
 ) -> None:
-    """Adds, rewords, pauses and resumes tasks. It never deletes one."""
-    by_id = {key.pk: key for key in (project.keys.all() if keys is None else keys)}
-    general = [key for key in by_id.values() if key.everywhere and not key.archived]
-    every_key = keys is None
+    """It changes no task, so it is safe beside an edit to a key or a document."""
+    general = [
+        key
+        for key in (project.keys.filter(everywhere=True) if keys is None else keys)
+        if key.everywhere and not key.archived
+    ]
     found = project.documents.all() if documents is None else documents
-    for batch in chunks(found, max(1, TASKS_PER_WRITE // max(len(general), 10))):
-        by_pk = {document.pk: document for document in batch}
-        tasks = Task.objects.filter(document__in=by_pk)
-        with transaction.atomic():
-            known = set()
-            rows = (tasks if every_key else tasks.filter(key__in=by_id)).values_list(*_COMPARED)
-            for pk, document_id, key_id, pinned, old, state, is_current in list(rows):
-                if key := by_id.get(key_id):
-                    question = None if key.archived else question_of(key, by_pk[document_id])
-                    if pinned and not key.archived:  # It was asked for by name.
-                        question = question or old
-                    # A pinned task whose table was discarded stays paused.
-                    if (question != old or state == State.PAUSED) and (is_current or not pinned):
-                        _update(pk, question, member, labels_hold)
-                    known.add(None if pinned else (document_id, key_id))
-            missing = ((d, key) for d in batch for key in general if (d.pk, key.pk) not in known)
-            asked = ((document, key, question_of(key, document)) for document, key in missing)
-            Task.objects.bulk_create(
-                [new_task(project, document, key, text) for document, key, text in asked if text],
-                ignore_conflicts=True,
-                batch_size=500,
-            )
+    for batch in chunks(found, max(1, TASKS_PER_WRITE // max(len(general), 10))) if general else ():
+        tasks = Task.objects.filter(document__in=batch, pinned=False)
+        known = set(tasks.values_list("document", "key"))
+        missing = ((d, key) for d in batch for key in general if (d.pk, key.pk) not in known)
+        asked = ((document, key, question_of(key, document)) for document, key in missing)
+        fresh = [new_task(project, document, key, text) for document, key, text in asked if text]
+        Task.objects.bulk_create(fresh, ignore_conflicts=True, batch_size=500)
+
+
+def follow_edit(tasks: QuerySet[Task], member: Member, labels_hold: bool = False) -> None:
+    """Rewords, pauses and resumes tasks after their key or document changed. None is deleted."""
+    for task in (
+        tasks.select_related("key", "document", "table").defer("table__content").order_by("pk")
+    ):
+        question = None if task.key.archived else question_of(task.key, task.document)
+        if task.pinned and not task.key.archived:
+            if not (task.table and task.table.is_current):
+                continue  # Its table was discarded.
+            question = question or task.question  # It was asked for by name.
+        if question != task.question or task.state == State.PAUSED:
+            _update(task.pk, question, member, labels_hold)

@@ -1,5 +1,7 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotation.workflow.tasks import add_missing_tasks
+
 
 def questions(team):
     return sorted(team.project.tasks.exclude(state="paused").values_list("question", flat=True))
@@ -61,3 +63,11 @@ def test_a_preview_saves_nothing_and_counts_as_a_sighting(team):
     team.add_keys("Audit firm")
     team.work()
     assert team.first.visit()["assisted"] and team.admin.visit() is None
+
+
+def test_a_scan_that_read_a_key_before_it_was_reworded_reopens_nothing(ready):
+    ready.settle()
+    stale = list(ready.project.keys.all())
+    ready.admin.patch(f"keys/{ready.task.key_id}/", text="Profit {year}", labels_hold=True)
+    add_missing_tasks(ready.project, keys=stale)
+    assert (ready.task.question, ready.task.state) == ("Profit 2025", "settled")
