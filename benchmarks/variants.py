@@ -13,7 +13,7 @@ from extraction.iemt.training import Schedule, train
 from extraction.progress import PrintedProgress
 
 FOLDER = Path(__file__).parents[1] / ".bench" / "models"
-PAPER_EPOCHS = 12
+PAPER_EPOCHS = 6
 
 
 def _small(config: Config, pretraining: bool = True) -> Recipe:

@@ -129,7 +129,7 @@ def _correct_grid(
         new.save()
     StoredTable.objects.filter(pk__in=[table.pk for table in old]).update(is_current=False)
     Document.objects.filter(pk=document.pk).update(
-        table_count=F("table_count") - len(old) + bool(new)
+        table_count=F("table_count") - len(old) + (1 if new else 0)
     )
     moves = {table.pk: found for table, found in zip(old, edit.moves, strict=True)}
     for task in tasks:
