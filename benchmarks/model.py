@@ -8,6 +8,8 @@ import time
 from dataclasses import replace
 from typing import Any
 
+import msgspec
+
 from benchmarks import measures
 from benchmarks.data import DATA, SETS, in_calibration_slice, in_held_out_group, load
 from benchmarks.recipe import labelled
@@ -118,5 +120,9 @@ def paper_preset() -> dict[str, Any]:
 
 
 def run() -> dict[str, Any]:
-    trained = {"ablations": ablations(), "paper": paper_preset(), "fifty_labels": fifty_labels()}
-    return {**accuracy(), **trained, **speed(), **retraining()}
+    figures: dict[str, Any] = {}
+    for part in (accuracy, ablations, paper_preset, fifty_labels, speed, retraining):
+        found: Any = part()
+        print(part.__name__, msgspec.json.encode(found).decode(), file=sys.stderr, flush=True)
+        figures |= found if part in (accuracy, speed, retraining) else {part.__name__: found}
+    return figures

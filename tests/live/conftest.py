@@ -8,6 +8,7 @@ import pytest
 from django.db import connection
 from playwright.sync_api import expect
 
+from annotation.jobs.models import UNFINISHED, Job
 from benchmarks import server as live
 
 
@@ -31,7 +32,7 @@ def browser():
 
 
 @pytest.fixture
-def open_page(server, browser):
+def open_page(server, browser, transactional_db):
     """Opens a page as a person, or signed out. A script error fails the test."""
     contexts, errors = [], []
 
@@ -52,6 +53,9 @@ def open_page(server, browser):
     yield open_page
     for context in contexts:
         context.close()
+    # The database is emptied next, which must not meet a request or a job that is under way.
+    time.sleep(0.2)
+    wait_until(lambda: not Job.objects.filter(state__in=UNFINISHED).exists())
     assert not errors
 
 

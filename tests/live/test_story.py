@@ -102,4 +102,3 @@ def test_from_a_new_project_to_an_export(transactional_db, open_page, tmp_path):
         admin.get_by_role("link", name="Download").click()
     counts = json.loads(zipfile.ZipFile(download.value.path()).read("manifest.json"))["counts"]
     assert (counts["train"], counts["val"], counts["test"]) == (6, 2, 2)
-    wait_until(jobs_are_done)

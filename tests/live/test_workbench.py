@@ -171,4 +171,3 @@ def test_a_senior_edits_a_cell(ready, open_page):
     page.get_by_label("The cell's text").fill("77")
     page.get_by_role("button", name="Save the text").click()
     expect(page.locator('[data-cell="7,1"]')).to_have_text("77")
-    ready.work()
