@@ -65,7 +65,7 @@ def html() -> dict[str, Any]:
     middle = time.perf_counter()
     for data in files:
         if b"<table" in data:
-            pandas.read_html(io.StringIO(data.decode()), flavor="lxml")
+            pandas.read_html(io.BytesIO(data), flavor="lxml", encoding="utf-8")
     speedup = (time.perf_counter() - middle) / (middle - started)
     outcomes = Counter(
         "read as prose"
