@@ -13,7 +13,7 @@ from annotation.jobs.services import start_scan
 from annotation.projects.activity import log
 from annotation.projects.models import Member
 from annotation.workflow import rounds
-from annotation.workflow.coi import places, tables_in
+from annotation.workflow.coi import answer_from, places, tables_in
 from annotation.workflow.kinds import Answer
 from annotation.workflow.models import Label, State, Task
 from extraction import editing
@@ -64,8 +64,7 @@ def _followed(answer: Answer, moves: Moves, new: int | None) -> Answer | None:
         else {"table": new if answer["table"] in moves else answer["table"], "cell": None}
     )
     rejected = [table for table in answer.get("rejected", []) if table not in moves]
-    extras = {"also": moved[1:], "rejected": rejected}
-    return first | {name: extra for name, extra in extras.items() if extra}
+    return answer_from(first, moved[1:], rejected)
 
 
 def _move_task(task: Task, senior: Member, moves: Moves, new: int | None) -> None:

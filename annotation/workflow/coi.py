@@ -24,6 +24,12 @@ def places(answer: Answer) -> list[Answer]:
     return [{"table": place["table"], "cell": place["cell"]} for place in found]
 
 
+def answer_from(first: Answer, also: list[Answer], rejected: list[int]) -> Answer:
+    """Empty lists are left out, so that equal answers compare equal."""
+    extras = {"also": also, "rejected": rejected}
+    return first | {name: extra for name, extra in extras.items() if extra}
+
+
 def tables_in(answer: Answer) -> set[int]:
     named = {answer["table"], *answer.get("rejected", []), *(p["table"] for p in places(answer))}
     return named - {None}
@@ -65,7 +71,7 @@ class CellOfInterest:
                 raise InputError(_("That table is not in this document, or has been corrected."))
         if cell is not None and table is not None:
             cell = list(load_table(table).cell_at(tuple(cell)).position)
-        return {"table": table, "cell": cell} | ({"rejected": sorted(rejected)} if rejected else {})
+        return answer_from({"table": table, "cell": cell}, [], sorted(rejected))
 
     def is_absent(self, answer: Answer) -> bool:
         return answer["cell"] is None
@@ -82,9 +88,8 @@ class CellOfInterest:
             found += [place for place in places(answer) if place not in found]
         rejected = {table for answer in answers for table in answer.get("rejected", [])}
         rejected -= {place["table"] for place in found}
-        extras = {"also": found[1:], "rejected": sorted(rejected)}
         first = {"table": answers[0]["table"], "cell": answers[0]["cell"]}
-        return first | {name: extra for name, extra in extras.items() if extra}
+        return answer_from(first, found[1:], sorted(rejected))
 
     def text_of(self, answer: Answer) -> str:
         cell = answer["cell"] and load_table(answer["table"]).cell_at(tuple(answer["cell"]))

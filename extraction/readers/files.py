@@ -1,7 +1,6 @@
 """Chooses a file's reader, opens archives and folders, and joins files into documents."""
 
 import hashlib
-import io
 import re
 import zipfile
 import zlib
@@ -156,10 +155,6 @@ def join(name: str, parts: Iterable[Document]) -> Document:
 
 def fingerprint(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
-
-
-def in_memory(name: str, data: bytes) -> Source:
-    return Source(name, partial(io.BytesIO, data))
 
 
 def is_readable(source: Source) -> bool:
