@@ -33,4 +33,4 @@ translations: setup
 	KEYCELL_HOME=.venv/check-home $(BIN)/keycell compilemessages --ignore .venv
 
 starter: setup
-	$(BIN)/python -m benchmarks.starter
+	$(BIN)/python -m benchmarks.starter $(KINDS)

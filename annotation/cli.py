@@ -7,7 +7,7 @@ import sys
 from annotation.home import prepare_home
 
 # These work on files alone, and leave no data folder behind.
-FILE_COMMANDS = {"tables", "extract", "predict", "train", "pretrain"}
+FILE_COMMANDS = {"tables", "extract", "predict", "train", "pretrain", "roles", "links"}
 USAGE = """usage: keycell COMMAND [--help]
 
   up        Start the web app and its workers.
@@ -16,6 +16,8 @@ USAGE = """usage: keycell COMMAND [--help]
   predict   Answer a file of queries on a file of tables.
   train     Train a model on labelled tables.
   pretrain  Train a model on tables that have no labels.
+  roles     Give each cell of a table its role.
+  links     Link phrases to the cells that they refer to.
   demo      Add a project of invented reports.
 
 `keycell help` also lists Django's commands, such as `changepassword`."""

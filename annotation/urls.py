@@ -53,6 +53,8 @@ for prefix, views in {
 project_pages = [
     path("", projects.home, name="home"),
     path("label/", workflow.workbench, name="workbench"),
+    path("label/roles/", workflow.marking, {"kind": "roles"}, name="roles"),
+    path("label/links/", workflow.marking, {"kind": "links"}, name="links"),
     path("my-labels/", workflow.my_labels, name="my-labels"),
     path("misses/", workflow.misses, name="misses"),
     path("review/", review_views.conflicts, name="conflicts"),

@@ -13,7 +13,7 @@ from extraction.iemt.training import Schedule, train
 from extraction.progress import PrintedProgress
 
 FOLDER = Path(__file__).parents[1] / ".bench" / "models"
-PAPER_EPOCHS = 6
+PAPER_EPOCHS = 13
 
 
 def _small(config: Config, pretraining: bool = True) -> Recipe:
@@ -55,6 +55,6 @@ def variant(name: str) -> Model:
     if not folder.exists():
         started = time.monotonic()
         model = _paper() if name == "paper" else build(RECIPES[name])
-        model.describe(f"Trained in {(time.monotonic() - started) / 60:.1f} minutes", {})
+        model.description.add(f"Trained in {(time.monotonic() - started) / 60:.1f} minutes", {})
         model.save(folder)
     return Model.load(folder)

@@ -19,6 +19,7 @@ from msgspec.structs import replace
 from annotation.corpus.models import Key, StoredTable
 from annotation.jobs.models import Job
 from annotation.learning.models import Suggestion
+from annotation.learning.selectors import active_version
 from annotation.projects.models import Member
 from annotation.workflow.models import Decision, Label, Slot, Task
 from benchmarks.data import load
@@ -109,11 +110,11 @@ def _link(model: Any, column: str, other: Any, back: str, where: str = "TRUE") -
 @transaction.atomic
 def _reopen_with_suggestions(admin: Member) -> None:
     """Every task is open, and opens on a table of its own: the worst case of one key a visit."""
-    tasks = Task.objects.filter(project=admin.project)
+    tasks, version = Task.objects.filter(project=admin.project), active_version(admin.project)
     Suggestion.objects.bulk_create(
         (
             Suggestion(
-                task_id=pk, version=admin.project.active_model, tables=[answer["table"]],
+                task_id=pk, version=version, tables=[answer["table"]],
                 answers=[{**answer, "confidence": 0.9, "text": "1", "value": "1"}] * 3,
                 confidence=0.9, present=0.9, margin=0.8,
             )

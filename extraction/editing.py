@@ -7,6 +7,9 @@ from msgspec.structs import replace
 from extraction.errors import InputError
 from extraction.tables import Cell, Position, Table
 
+# By the id of each table that was corrected: where its cells went.
+Moves = dict[int, dict[Position, Position]]
+
 
 @dataclass(frozen=True)
 class Edit:

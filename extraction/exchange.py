@@ -5,7 +5,7 @@ import io
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, Any, Literal, TypeVar
+from typing import IO, Any, Literal, NamedTuple, TypeVar
 
 import msgspec
 
@@ -44,6 +44,41 @@ class LabelRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
     def __post_init__(self) -> None:
         if self.table is None and (self.cell is not None or self.document is None):
             raise ValueError('a label needs a `table`, or a `document` and `"cell": null`')
+
+
+class Phrase(msgspec.Struct, frozen=True):
+    """Part of one of a document's passages, in code points, with the text that stands there."""
+
+    passage: Index
+    start: Index
+    end: Index
+    text: str
+
+
+class Mark(NamedTuple):
+    """A cell, and its role in a table or towards a phrase."""
+
+    table: str
+    row: Index
+    col: Index
+    role: str
+
+
+class MarkingRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """A table's cell roles, or a phrase's links. Without `marks`, it is a task still to do."""
+
+    id: str | int
+    kind: Literal["roles", "links"]
+    document: str
+    table: str | None = None
+    phrase: Phrase | None = None
+    marks: list[Mark] | None = None
+    origin: Origin | None = None
+    split: Literal["train", "val", "test"] | None = None
+
+    def __post_init__(self) -> None:
+        if (self.table if self.kind == "roles" else self.phrase) is None:
+            raise ValueError("roles need a `table`, and links a `phrase`")
 
 
 class DocumentRecord(msgspec.Struct, omit_defaults=True):
@@ -126,7 +161,7 @@ def read_records(path: Path, kind: type[Record]) -> Iterator[Record]:
 
 def read_mixed(
     stream: IO[bytes], name: str
-) -> Iterator[Table | LabelRecord | Query | KeyRecord | DocumentRecord]:
+) -> Iterator[Table | LabelRecord | MarkingRecord | Query | KeyRecord | DocumentRecord]:
     """Reads any exchange file, telling each line's kind by its fields."""
     for line, where in _numbered_lines(stream, name):
         fields = _decode(line, dict[str, msgspec.Raw], where).keys()
@@ -134,6 +169,8 @@ def read_mixed(
             yield _decode(line, Table, where)
         elif "cell" in fields:
             yield _decode(line, LabelRecord, where)
+        elif "kind" in fields and "key" not in fields:
+            yield _decode(line, MarkingRecord, where)
         elif {"table", "document"} & fields and "key" in fields:
             yield _decode(line, Query, where)
         elif "key" in fields:

@@ -1,8 +1,10 @@
 """The cells that say what a value is: its row's labels, its section and its column's headers."""
 
+from collections.abc import Mapping
 from functools import lru_cache
+from itertools import groupby
 
-from extraction.tables import Cell, Table
+from extraction.tables import Cell, Position, Table
 from extraction.text import Shape, shape_of, squeeze
 
 
@@ -63,3 +65,17 @@ def row_label(table: Table, cell: Cell) -> str:
     """Squeezed, for comparing; empty where the row has no label."""
     labels = headers_of(table).of_row(cell)
     return squeeze(labels[-1].text) if labels else ""
+
+
+def header_path(table: Table, cell: Cell, roles: Mapping[Position, str] | None = None) -> list[str]:
+    """What names a value, its row's side first. Without roles, it goes by the layout."""
+    headers = headers_of(table)
+    section, across, down = headers.section(cell), headers.of_row(cell), headers.of_column(cell)
+    if roles:
+        across = [
+            c for c in table.left_of(cell) if roles.get(c.position) in ("header", "attribute")
+        ]
+        above = [c for c in reversed(table.above(cell)) if c != section]
+        runs = groupby(above, lambda c: roles.get(c.position) in ("header", "attribute"))
+        down = next((list(run)[::-1] for is_header, run in runs if is_header), [])
+    return [found.text for found in (section, *across, *down) if found]

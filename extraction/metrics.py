@@ -16,7 +16,7 @@ class Proportion(msgspec.Struct, frozen=True):
     high: float
 
 
-def proportion(hits: int, n: int) -> Proportion:
+def proportion(hits: float, n: int) -> Proportion:
     if not n:
         return Proportion(0, None, 0.0, 1.0)
     z, share = 1.959964, hits / n
@@ -26,7 +26,7 @@ def proportion(hits: int, n: int) -> Proportion:
     return Proportion(n, round(share, 4), round(max(low, 0), 4), round(high, 4))
 
 
-def accuracy(outcomes: Sequence[bool]) -> Proportion:
+def accuracy(outcomes: Sequence[float]) -> Proportion:
     return proportion(sum(outcomes), len(outcomes))
 
 
@@ -45,13 +45,19 @@ def calibration_error(confidences: Sequence[float], right: Sequence[bool], bins:
     return float(np.abs(gaps).sum() / len(confidence))
 
 
-def paired_gain(new: Sequence[bool], old: Sequence[bool]) -> tuple[float, float]:
-    """The difference in accuracy on the same items, and its one-sided 95% lower bound.
+def paired_gain(new: Sequence[float], old: Sequence[float]) -> tuple[float, float]:
+    """The difference in a score of 0 to 1 on the same items, and its one-sided 95% lower bound.
 
     Half an item is added to each kind of pair (Agresti and Min, 2005), so that two models that
     never differ on a few items do not look certainly equal.
     """
     differences = np.asarray(new, float) - np.asarray(old, float)
-    wins, losses, n = (differences > 0).sum() + 0.5, (differences < 0).sum() + 0.5, len(new) + 2
-    spread = math.sqrt(wins + losses - (wins - losses) ** 2 / n) / n
-    return float(differences.mean()), float((wins - losses) / n - 1.644854 * spread)
+    total, n = differences.sum(), len(new) + 2
+    spread = math.sqrt((differences**2).sum() + 1 - total**2 / n) / n
+    return float(differences.mean()), float(total / n - 1.644854 * spread)
+
+
+def comparison(new: Sequence[float], old: Sequence[float]) -> dict[str, object]:
+    gain, lower_bound = paired_gain(new, old) if new else (0.0, -1.0)
+    scores = {"new": accuracy(new), "old": accuracy(old)}
+    return {"pairs": len(new), **scores, "gain": gain, "lower_bound": lower_bound}

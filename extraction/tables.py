@@ -117,12 +117,21 @@ def _distinct(line: list[Cell | None]) -> list[Cell]:
     return [cell for cell in dict.fromkeys(line) if cell and cell.text.strip()]
 
 
+class Span(msgspec.Struct, frozen=True):
+    """A phrase that the source file marks, in code points of its passage."""
+
+    id: str
+    start: Index
+    end: Index
+
+
 class Passage(msgspec.Struct, frozen=True, omit_defaults=True):
     """A paragraph of prose. `before` is the number of the document's tables that precede it."""
 
     text: str
     before: Index = 0
     heading: bool = False
+    spans: tuple[Span, ...] = ()
 
 
 class Document(msgspec.Struct, omit_defaults=True):
@@ -130,3 +139,6 @@ class Document(msgspec.Struct, omit_defaults=True):
     tables: list[Table] = []
     prose: list[Passage] = []
     meta: dict[str, str] = {}
+    # Labels that came in the file, by the ids of cells and spans, as in UFO's answer files.
+    roles: dict[str, str] = {}
+    links: dict[str, dict[str, list[str]]] = {}

@@ -8,6 +8,7 @@ from django.core.management import CommandError, call_command
 
 from annotation.demo.reports import report
 from tests.team import grid, jsonl
+from tests.ufo import with_links, with_roles
 
 TABLE = grid("t", [["", "2024"], ["Sales", "(1,200)"], ["Costs", "5"]], context=["(in thousands)"])
 
@@ -90,3 +91,21 @@ def test_pretrain_then_train_then_use_the_model(run, tmp_path):
     ]
     with pytest.raises(CommandError, match="already exists"):
         run(*command)
+
+
+def test_roles_and_links_use_ufos_ids_or_name_cells_by_their_place(run, tmp_path):
+    (tmp_path / "roles.html").write_bytes(with_roles(labelled=False) + report("B"))
+    (tmp_path / "links.html").write_bytes(with_links(labelled=False))
+    (roles,), (links,) = run("roles", "roles.html"), run("links", "links.html")
+    assert (len(roles), roles["t-r1c1"], links["m0"]["name"][-1]) == (8, "data", "t-r1c0")
+    assert run("roles", "r.html")[0]["r.html#2-r2c1"] == "data"
+    (tmp_path / "p.html").write_bytes(report("A") + b"<p>Total  assets include land.</p>")
+    ((found,),) = (line.values() for line in run("links", "p.html", "--phrase", "total assets"))
+    assert "p.html#3-r6c0" in found["name"]
+
+
+def test_roles_trains_a_model_that_it_then_uses(run, tmp_path):
+    (tmp_path / "u.html").write_bytes(with_roles().replace(b'"data"', b'"metadata"'))
+    options = ("--preset", "default", "--epochs", "40")
+    assert run("roles", "u.html", "--train", "model", *options) == [{"trained_on": 1}]
+    assert run("roles", "u.html", "--model", "model")[0]["t-r1c1"] == "metadata"

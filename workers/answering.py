@@ -5,10 +5,16 @@ from itertools import islice
 from annotation.corpus.models import StoredTable
 from annotation.corpus.tables import load_table
 from annotation.learning.models import Suggestion
+from annotation.learning.selectors import active_version
+from annotation.learning.suggestions import stale_tasks, store_suggestions
+from annotation.workflow.models import TaskKind
 from annotation.workflow.tasks import lot_for
+from extraction import language_model
+from extraction.errors import InputError
 from extraction.iemt.explain import explain
 from extraction.keys import question_for
-from workers.loading import active_version, model_to_ask
+from workers import marking
+from workers.loading import model_to_ask
 from workers.run import Run
 from workers.scanning import suggest
 
@@ -48,4 +54,24 @@ def run_explanation(run: Run) -> None:
         if drop > 0 and drop >= LEAST_IMPORTANCE * most
     ]
     run.result = {"table": best["table"], "cells": cells}
+    run.finish()
+
+
+def run_suggestion(run: Run) -> None:
+    """For a phrase that someone has just selected."""
+    version = active_version(run.project, TaskKind.LINKS)
+    tasks = list(stale_tasks(run.project, version).filter(pk=run.params["task"]))
+    made = marking.suggest(version, tasks, run.progress)
+    with run.writing():
+        store_suggestions(version, list(zip(tasks, made, strict=True)))
+        run.finish()
+
+
+def run_opinion(run: Run) -> None:
+    if (model := language_model.configured()) is None:
+        raise InputError("This worker has no language model: set KEYCELL_LLM_URL.")
+    suggestion = Suggestion.objects.select_related("task").get(pk=run.params["suggestion"])
+    table = suggestion.answers[0]["table"]
+    cells = model.cells_for(load_table(table), suggestion.task.question)
+    run.result = {"table": table, "cells": [list(cell.position) for cell in cells]}
     run.finish()

@@ -14,7 +14,15 @@ from annotation.datasets import dataset
 from annotation.datasets.export import MANIFEST
 from annotation.jobs.services import start_scan
 from extraction.errors import InputError
-from extraction.exchange import DocumentRecord, KeyRecord, LabelRecord, Query, read_mixed
+from extraction.exchange import (
+    DocumentRecord,
+    KeyRecord,
+    LabelRecord,
+    MarkingRecord,
+    Query,
+    read_mixed,
+)
+from extraction.marking import ufo
 from extraction.readers import files
 from extraction.tables import Table
 from workers.run import Run
@@ -41,11 +49,12 @@ def _import_documents(run: Run, sources: list[files.Source], importer: Importer)
                 run.result["repeated"].append(storable(f"{name} = {twin}"))
                 continue
             read = files.join(name, (files.read_file(data, own) for own, data in contents))
+            with run.writing():
+                stored = documents.store_document(run.project, read, contents, run.params["meta"])
+                importer.add_markings(ufo.given_records(stored))
         except InputError as error:
             importer.errors.append(str(error))
             continue
-        with run.writing():
-            documents.store_document(run.project, read, contents, run.params["meta"])
         importer.counts.update(documents=1, tables=len(read.tables))
 
 
@@ -91,6 +100,7 @@ def _import_records(run: Run, sources: list[files.Source], importer: Importer) -
         ("Storing tables", Table, importer.add_tables),
         ("Storing documents", DocumentRecord, importer.add_details),
         ("Storing labels", LabelRecord, importer.add_tasks),
+        ("Storing labels", MarkingRecord, importer.add_markings),
         ("Storing tasks", Query, importer.add_tasks),
     ]
     for stage, kind, store in steps:

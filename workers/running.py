@@ -24,6 +24,8 @@ HANDLERS: dict[str, str] = {
     JobKind.PRETRAIN: "training.run_pretraining",
     JobKind.PREVIEW: "answering.run_preview",
     JobKind.EXPLAIN: "answering.run_explanation",
+    JobKind.SUGGEST: "answering.run_suggestion",
+    JobKind.OPINION: "answering.run_opinion",
 }
 logger = logging.getLogger(__name__)
 
@@ -33,7 +35,7 @@ def claim(pk: int) -> Run | None:
     token = uuid.uuid4().hex
     waiting = Job.objects.filter(pk=pk, state=JobState.QUEUED)
     waiting.update(state=JobState.RUNNING, token=token, deadline=timezone.now() + LEASE, resends=0)
-    job = Job.objects.select_related("project__active_model").filter(pk=pk, token=token).first()
+    job = Job.objects.select_related("project").filter(pk=pk, token=token).first()
     return Run(job) if job else None
 
 

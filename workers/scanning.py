@@ -7,8 +7,10 @@ from annotation.corpus.models import StoredTable
 from annotation.corpus.tables import load_tables, storable, value_of
 from annotation.learning import autoaccept
 from annotation.learning.asking import record_previews
+from annotation.learning.models import ModelVersion
+from annotation.learning.selectors import active_version
 from annotation.learning.suggestions import stale_tasks, store_suggestions
-from annotation.workflow.models import Task
+from annotation.workflow.models import Task, TaskKind
 from annotation.workflow.ordering import rerank
 from annotation.workflow.tasks import add_missing_tasks
 from extraction.iemt.model import Model
@@ -16,7 +18,8 @@ from extraction.iemt.search import Finding, Question, search
 from extraction.progress import Progress
 from extraction.ranking import margin
 from extraction.tables import Table
-from workers.loading import active_version, model_to_ask
+from workers import marking
+from workers.loading import model_to_ask
 from workers.run import Run
 
 SECONDS_PER_TURN = 10
@@ -75,28 +78,37 @@ def _step(tasks: list[Task]) -> list[Task]:
     return [t for t in tasks if t.pinned or t.document_id in searched[:DOCUMENTS_PER_STEP]]
 
 
+def _suggest_for(
+    version: ModelVersion, tasks: list[Task], progress: Progress
+) -> list[dict[str, Any]]:
+    if version.kind != TaskKind.COI:
+        return marking.suggest(version, tasks, progress)
+    questions = [(t.document_id, t.table_id if t.pinned else None, t.question) for t in tasks]
+    return suggest(model_to_ask(version), questions, progress)
+
+
 def run_scan(run: Run) -> None:
     project, started = run.project, time.monotonic()
     run.progress("Suggesting cells", run.job.done, run.job.total)
     if "scanned" not in run.result:
         add_missing_tasks(project)
         run.result["scanned"] = 0
-    version = active_version(project)
-    stale = stale_tasks(project, version).order_by("-priority", "document", "pk")
-    done = run.result["scanned"]
-    before, total = done, done + stale.count()
-    while tasks := _step(list(stale[:TASKS_PER_STEP])):
-        if time.monotonic() - started > SECONDS_PER_TURN and done > before:
-            return
-        model = model_to_ask(version)
-        questions = [(t.document_id, t.table_id if t.pinned else None, t.question) for t in tasks]
-        made = suggest(
-            model, questions, lambda *_, at=done: run.progress("Suggesting cells", at, total)
-        )
-        run.result["scanned"] = done = done + len(tasks)
-        with run.writing():
-            record_previews(project, [task for task in tasks if task.scanned_with is None])
-            store_suggestions(version, list(zip(tasks, made, strict=True)))
+    kinds = [kind for kind in TaskKind.values if project.tasks.filter(kind=kind).exists()]
+    versions = [active_version(project, kind) for kind in kinds]
+    before = done = run.result["scanned"]
+    total = done + sum(stale_tasks(project, version).count() for version in versions)
+    for version in versions:
+        stale = stale_tasks(project, version).order_by("-priority", "document", "pk")
+        while tasks := _step(list(stale[:TASKS_PER_STEP])):
+            if time.monotonic() - started > SECONDS_PER_TURN and done > before:
+                return
+            made = _suggest_for(
+                version, tasks, lambda *_, at=done: run.progress("Suggesting cells", at, total)
+            )
+            run.result["scanned"] = done = done + len(tasks)
+            with run.writing():
+                record_previews(project, [task for task in tasks if task.scanned_with is None])
+                store_suggestions(version, list(zip(tasks, made, strict=True)))
     rerank(project)
     accepted = 1
     while accepted:

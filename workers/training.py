@@ -2,7 +2,6 @@
 
 import random
 import tempfile
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,8 @@ from annotation.datasets.snapshots import Frozen, freeze, tables_for, unsaved_sn
 from annotation.datasets.splits import SPLITS
 from annotation.learning import versions
 from annotation.learning.models import ModelVersion, Source
+from annotation.learning.selectors import active_version
+from annotation.workflow.models import TaskKind
 from extraction.errors import InputError
 from extraction.iemt import report
 from extraction.iemt.evaluation import calibrate, evaluate, summarise
@@ -32,32 +33,16 @@ from extraction.iemt.training import (
 )
 from extraction.iemt.triples import read_triples
 from extraction.iemt.vectors import cache_folder
+from extraction.stored import Stored
 from extraction.tables import Table
+from workers import marking
+from workers.curves import Curves
 from workers.importing import uploaded
-from workers.loading import active_version, model_to_ask, model_to_train
+from workers.loading import load_model, model_to_ask
 from workers.run import Run
 
-CURVE_POINTS = 20
 EXAMPLES_ON_CURVE = 100
 PRETRAINING_TABLES = 5000
-
-
-class _Curves:
-    """Adds the loss, and the accuracy on a few validation labels, to the job as it trains."""
-
-    def __init__(self, run: Run, model: Model, held_out: Sequence[Example]) -> None:
-        self.run, self.model, self.held_out = run, model, held_out[:EXAMPLES_ON_CURVE]
-        self.losses: list[float] = []
-        self.points = run.result.setdefault("curve", [])
-
-    def progress(self, stage: str, done: int, total: int) -> None:
-        if stage == "Training" and len(self.losses) >= max(1, total // CURVE_POINTS):
-            score = summarise(evaluate(self.model, self.held_out))["all keys"].value
-            loss = round(sum(self.losses) / len(self.losses), 4)
-            self.points[:] = [point for point in self.points if point["step"] < done]
-            self.points.append({"step": done, "loss": loss, "accuracy": score})
-            self.losses.clear()
-        self.run.progress(stage, done, total)
 
 
 def _resumable(schedule: Schedule, run: Run) -> Schedule:
@@ -67,19 +52,25 @@ def _resumable(schedule: Schedule, run: Run) -> Schedule:
 
 def _examples(run: Run, frozen: Frozen) -> dict[str, list[Example]]:
     run.progress("Loading the tables", 0, 0)
-    stored = (msgspec.json.decode(c, type=Table) for c in tables_for(run.project, frozen.labels))
+    stored = (msgspec.json.decode(c, type=Table) for c in tables_for(run.project, frozen))
     tables = {table.id: table for table in stored}
     side = {label.id: label.split for label in frozen.labels}
     examples = with_absent_tables(examples_from(frozen.labels, tables), tables.values())
     return {split: [e for e in examples if side[e.label] == split] for split in SPLITS}
 
 
-def _report(
-    run: Run, model: Model, parts: dict[str, list[Example]], active: ModelVersion
-) -> dict[str, Any]:
-    """Only `val` is compared: test data never selects a model."""
+def _retrain(
+    run: Run, frozen: Frozen, base: ModelVersion, active: ModelVersion
+) -> tuple[Model, dict[str, Any]]:
+    """Gives the model and its report. Only `val` is compared: test data never selects a model."""
+    parts, model = _examples(run, frozen), load_model(base)
+    watched = random.Random(0).sample(parts["val"], min(len(parts["val"]), EXAMPLES_ON_CURVE))
+    curves = Curves(run, lambda: summarise(evaluate(model, watched))["all keys"].value)
+    schedule = _resumable(schedule_for(model, len(parts["train"])), run)
+    train(model, parts["train"], schedule, curves.progress, curves.losses.append)
+    calibrate(model, parts["val"], run.progress)
     val, test = (evaluate(model, parts[split], run.progress) for split in ("val", "test"))
-    return {
+    found = {
         "labels": len({example.label for example in parts["train"]}),
         "val": summarise(val),
         "test": summarise(test),
@@ -87,13 +78,13 @@ def _report(
         "reliability": report.reliability(val),
         "not_there": report.not_there(model, parts["val"], val),
         "errors": report.errors(val),
-        "comparison": report.compare(model, model_to_ask(active), parts["val"])
-        | {"with": active.number},
-        "curve": run.result["curve"],
+        "comparison": report.compare(model, model_to_ask(active), parts["val"]),
     }
+    model_to_ask(active).scorer.release()
+    return model, found
 
 
-def _publish(run: Run, model: Model, found: dict[str, Any], **fields: Any) -> ModelVersion:
+def _publish(run: Run, model: Stored, found: dict[str, Any], **fields: Any) -> ModelVersion:
     with tempfile.TemporaryDirectory() as scratch:
         model.save(Path(scratch, "model"))
         plain = msgspec.json.decode(msgspec.json.encode(found))
@@ -104,30 +95,28 @@ def _publish(run: Run, model: Model, found: dict[str, Any], **fields: Any) -> Mo
 
 def run_training(run: Run) -> None:
     run.progress("Freezing the decisions", 0, 0)
-    active = active_version(run.project)
-    base, frozen = versions.base_of(active), freeze(run.project, Method.RETRAINING)
+    kind = run.params["of"]
+    active = active_version(run.project, kind)
+    base, frozen = versions.base_of(active), freeze(run.project, Method.RETRAINING, kind)
     same = run.project.versions.filter(parent=base, snapshot__content_hash=frozen.content_hash)
     if unchanged := same.first():
         run.result = {"unchanged": unchanged.number, "version": unchanged.pk}
         run.finish()
         return
-    parts, model = _examples(run, frozen), model_to_train(base)
-    curves = _Curves(run, model, random.Random(0).sample(parts["val"], len(parts["val"])))
-    schedule = _resumable(schedule_for(model, len(parts["train"])), run)
-    train(model, parts["train"], schedule, curves.progress, curves.losses.append)
-    calibrate(model, parts["val"], run.progress)
-    found = _report(run, model, parts, active)
-    model_to_ask(active).scorer.release()
-    model.describe(
+    model, found = (_retrain if kind == TaskKind.COI else marking.retrain)(
+        run, frozen, base, active
+    )
+    found["curve"], found["comparison"]["with"] = run.result["curve"], active.number
+    model.description.add(
         f"{found['labels']:,} decisions of snapshot {frozen.content_hash[:12]}", found["val"]
     )
     snapshot = unsaved_snapshot(run.project, frozen, f"Training job {run.job.pk}")
     comparison = found["comparison"]
     with run.writing():
         snapshot.save()
-        comparison["promoted"] = active == active_version(run.project) and versions.earns_promotion(
-            comparison["pairs"], comparison["lower_bound"]
-        )
+        comparison["promoted"] = active == active_version(
+            run.project, kind
+        ) and versions.earns_promotion(comparison["pairs"], comparison["lower_bound"])
         version = _publish(run, model, found, source=Source.TRAINED, parent=base, snapshot=snapshot)
         if comparison["promoted"]:
             versions.activate(version=version, admin=None)
@@ -143,8 +132,8 @@ def run_pretraining(run: Run) -> None:
     triples = (triple for source in uploaded(run) for triple in read_triples(source))
     by_rule = pretraining_examples(tables, triples, limit=5000, progress=run.progress)
     base = versions.base_of(active_version(run.project))
-    model = model_to_train(base)
-    curves = _Curves(run, model, [])
+    model = load_model(base)
+    curves = Curves(run, lambda: None)
     schedule = _resumable(pretraining_schedule(model), run)
     pretrain(model, by_rule, tables, schedule, curves.progress, curves.losses.append)
     run.result["examples"] = {rule: len(examples) for rule, examples in by_rule.items()}

@@ -13,10 +13,11 @@ from annotation.corpus.models import KEY_LENGTH, NAME_LENGTH, Check, Document, K
 from annotation.corpus.rendering import table_html
 from annotation.corpus.selectors import find_documents
 from annotation.corpus.tables import load_table, passages_of, search_tables, value_of
-from annotation.jobs.api import STARTS_JOB, accepted
+from annotation.jobs.api import STARTS_JOB, JobSerializer, accepted
 from annotation.learning.asking import start_preview
 from annotation.projects.models import Role
 from annotation.rest import DetailsField, ProjectViewSet, plain, position_field, valid
+from annotation.workflow import marking_tasks
 from extraction.exchange import KeyRecord
 from extraction.headers import Headers
 
@@ -48,10 +49,16 @@ class TableSerializer(serializers.ModelSerializer):
         fields = ["id", "name", "document", "order", "title", "is_current"]
 
 
+class PhraseSerializer(serializers.Serializer):
+    passage = serializers.IntegerField(min_value=0)
+    start = serializers.IntegerField(min_value=0, help_text="In code points.")
+    end = serializers.IntegerField(min_value=0)
+
+
 class Documents(mixins.ListModelMixin, mixins.RetrieveModelMixin, ProjectViewSet):
     queryset = Document.objects.all()
     serializer_class = DocumentSerializer
-    roles = dict.fromkeys(["list", "retrieve", "tables"], Role.ANNOTATOR)
+    roles = dict.fromkeys(["list", "retrieve", "tables", "links", "prose"], Role.ANNOTATOR)
 
     @extend_schema(parameters=[QUERY])
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
@@ -82,6 +89,26 @@ class Documents(mixins.ListModelMixin, mixins.RetrieveModelMixin, ProjectViewSet
         document, text = self.get_object(), request.query_params.get("q", "")[:KEY_LENGTH]
         found = search_tables(document.pk, text, SEARCH_RESULTS if text else document.table_count)
         return Response(TableSerializer(found, many=True).data)
+
+    @extend_schema(request=None, responses=STARTS_JOB)
+    @action(["POST"], detail=True, url_path="roles", url_name="roles")
+    def ask_roles(self, request: Request, project: int, pk: str) -> Response:
+        """Makes a `roles` task for each of its tables."""
+        return accepted(marking_tasks.ask_roles(admin=self.member, document=self.get_object()))
+
+    @extend_schema(request=PhraseSerializer, responses={202: OpenApiTypes.OBJECT})
+    @action(["POST"], detail=True)
+    def links(self, request: Request, project: int, pk: str) -> Response:
+        """Makes the `links` task for a phrase. Gives that `task`, and the `job` that suggests."""
+        document, place = self.get_object(), valid(PhraseSerializer, request.data)
+        task, job = marking_tasks.ask_links(member=self.member, document=document, **place)
+        return Response({"task": task.pk, "job": JobSerializer(job).data}, 202)
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @action(["GET"], detail=True)
+    def prose(self, request: Request, project: int, pk: str) -> Response:
+        """Its `passages`, which a phrase's place counts from 0."""
+        return plain({"passages": passages_of(self.get_object().pk)})
 
 
 class PositionSerializer(serializers.Serializer):

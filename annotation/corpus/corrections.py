@@ -13,16 +13,14 @@ from annotation.jobs.services import start_scan
 from annotation.projects.activity import log
 from annotation.projects.models import Member
 from annotation.workflow import rounds
-from annotation.workflow.coi import answer_from, places, tables_in
-from annotation.workflow.kinds import Answer
+from annotation.workflow.kinds import KINDS
 from annotation.workflow.models import Label, State, Task
 from extraction import editing
+from extraction.editing import Moves
 from extraction.errors import InputError
-from extraction.tables import Position
 from extraction.values.units import unit_in
 
 OPERATIONS = ("edit", "merge", "split", "join", "discard", "unit")
-Moves = dict[int, dict[Position, Position]]
 
 
 def _edit(
@@ -47,38 +45,19 @@ def _edit(
     return editing.edit_text(table, cell, details.get("text", "")), [stored]
 
 
-def _followed(answer: Answer, moves: Moves, new: int | None) -> Answer | None:
-    """None where a picked cell has no certain new place."""
-    moved = []
-    for place in places(answer):
-        if place["table"] in moves:
-            if (cell := moves[place["table"]].get(tuple(place["cell"]))) is None:
-                return None
-            place = {"table": new, "cell": list(cell)}
-        moved.append(place)
-    if not moved and answer["table"] in moves and len(moves) > 1:
-        return None  # "Not in this table" says nothing of the half that was added.
-    first = (
-        moved[0]
-        if moved
-        else {"table": new if answer["table"] in moves else answer["table"], "cell": None}
-    )
-    rejected = [table for table in answer.get("rejected", []) if table not in moves]
-    return answer_from(first, moved[1:], rejected)
-
-
 def _move_task(task: Task, senior: Member, moves: Moves, new: int | None) -> None:
     slots = [slot for slot in rounds.round_slots(task) if slot.label]
-    labels = [(slot, _followed(rounds.answer_of(slot), moves, new)) for slot in slots]
+    kind = KINDS[task.kind]
+    labels = [(slot, kind.follow(rounds.answer_of(slot), moves, new)) for slot in slots]
     decision = task.decision
     if task.table_id in moves:
-        twin = Task.objects.filter(table=new, key=task.key_id, pinned=True)
+        twin = Task.objects.filter(table=new, kind=task.kind, key=task.key_id, pinned=True)
         if task.pinned and (new is None or twin.exists()):
             rounds.new_round(task, senior, _("Its table is gone."))
             Task.objects.filter(pk=task.pk).update(state=State.PAUSED)
             return
         Task.objects.filter(pk=task.pk).update(table=new)
-    answer = _followed(decision.answer, moves, new) if decision else None
+    answer = kind.follow(decision.answer, moves, new) if decision else None
     if answer is None if decision else any(label is None for _slot, label in labels):
         rounds.new_round(task, senior, _("Its cell was changed by a correction."))
         return
@@ -86,7 +65,7 @@ def _move_task(task: Task, senior: Member, moves: Moves, new: int | None) -> Non
         if label and label != rounds.answer_of(slot):
             slot.label = Label.objects.create(slot=slot, answer=label)
             slot.save(update_fields=["label"])
-    if decision and answer and tables_in(decision.answer) & moves.keys():
+    if decision and answer and kind.tables_in(decision.answer) & moves.keys():
         kept = (
             {"value": decision.value, "value_corrected": True} if decision.value_corrected else {}
         )
@@ -151,7 +130,7 @@ def _correct_unit(senior: Member, stored: StoredTable, unit: str) -> None:
     StoredTable.objects.filter(pk=stored.pk).update(corrected_unit=unit)
     for task in tasks:
         decision = task.decision
-        if decision and decision.answer["table"] == stored.pk and not decision.value_corrected:
+        if decision and decision.answer.get("table") == stored.pk and not decision.value_corrected:
             rounds.decide(task, decision.answer, decision.origin, member=senior, note=decision.note)
     log(senior.project_id, senior, "corrected a table", f"{stored.name}: unit “{unit}”")
     _rescan(senior, document)

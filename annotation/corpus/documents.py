@@ -64,8 +64,11 @@ def _free_name(project: Project, wanted: str) -> str:
 @transaction.atomic
 def store_document(
     project: Project, read: plain.Document, sources: list[tuple[str, bytes]], meta: dict[str, str]
-) -> Document:
-    """`{year}` in a key means the year that the tables end on, unless `meta` says otherwise."""
+) -> plain.Document:
+    """Gives it as it was stored: a name or an id that was taken has changed.
+
+    `{year}` in a key means the year that the tables end on, unless `meta` says otherwise.
+    """
     year = read.tables[0].year
     document = Document.objects.create(
         project=project,
@@ -79,11 +82,12 @@ def store_document(
         known.filter(name__in=chunk).exists() for chunk in chunks(ids)
     )
     units = inherited_units(read.tables)
-    rows = []
+    rows, tables = [], []
     for order, table in enumerate(read.tables):
         name = table.id if keeps_ids else f"{document.name}#{order + 1}"
         named = msgspec.structs.replace(table, id=name, document=document.name)
         rows.append(to_store(named, document, order, units.get(table.id, "")))
+        tables.append(named)
     StoredTable.objects.bulk_create(rows, batch_size=500)
     Prose.objects.create(document=document, passages=msgspec.json.encode(read.prose))
     for name, data in sources:
@@ -92,7 +96,7 @@ def store_document(
             source.file.save(f"{uuid.uuid4().hex}.pdf", ContentFile(data), save=False)
         source.save()
     add_missing_tasks(project, [document])
-    return document
+    return msgspec.structs.replace(read, id=document.name, tables=tables)
 
 
 @transaction.atomic

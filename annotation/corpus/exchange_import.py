@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 import msgspec
@@ -13,11 +14,12 @@ from annotation.corpus.tables import chunks, load_tables, storable, to_store, va
 from annotation.projects.models import Project
 from annotation.sql import insert_rows, update_rows
 from annotation.workflow import rounds
-from annotation.workflow.kinds import KINDS, Answer
+from annotation.workflow.kinds import Answer
+from annotation.workflow.marking_tasks import import_markings
 from annotation.workflow.models import Decision, Origin, State, Task
 from annotation.workflow.tasks import new_task
 from extraction.errors import InputError
-from extraction.exchange import DocumentRecord, KeyRecord, LabelRecord, Query
+from extraction.exchange import DocumentRecord, KeyRecord, LabelRecord, MarkingRecord, Query
 from extraction.periods import with_report_years
 from extraction.tables import Table
 from extraction.values.units import inherited_units
@@ -190,13 +192,28 @@ class Importer:
         self.counts["tasks"] += len(fresh) - len(decisions)
 
     def _settle_existing(self, name: object, task: Task, new: Decision) -> None:
-        (task,) = rounds.locked([task.pk])
-        if task.decision is None and not task.labelled and not task.flagged:
-            details = {"value": new.value, "value_corrected": new.value_corrected}
-            rounds.decide(task, new.answer, new.origin, None, **details)
-            self.counts["labels"] += 1
-        elif task.decision is None or not KINDS[task.kind].same(task.decision.answer, new.answer):
-            self.errors.append(f"Label {name!r}: its task already has other labels, which stand.")
+        details = {"value": new.value, "value_corrected": new.value_corrected}
+        try:
+            self.counts["labels"] += rounds.settle_by_import(
+                task.pk, new.answer, new.origin, **details
+            )
+        except InputError as error:
+            self.errors.append(f"Label {name!r}: {error}")
+
+    def add_markings(self, records: Sequence[MarkingRecord]) -> None:
+        for name, group in groupby(records, lambda record: record.document):
+            own, document = list(group), self.project.documents.filter(name=storable(name)).first()
+            errors = [f"Label {record.id!r}: there is no document {name!r}." for record in own]
+            if document:
+                before = _tally(document)
+                errors = import_markings(self.project, document, own)
+                self.counts += _tally(document) - before
+            self.errors += errors
+
+
+def _tally(document: Document) -> Counter[str]:
+    settled = document.tasks.exclude(decision=None).count()
+    return Counter(labels=settled, tasks=document.tasks.count() - settled)
 
 
 def _known(found: dict[str, Any], kind: str, name: str | None) -> Any:
@@ -205,7 +222,7 @@ def _known(found: dict[str, Any], kind: str, name: str | None) -> Any:
     return found[name]
 
 
-def _identity(task: Task) -> tuple[int, int, int | None]:
+def _identity(task: Task) -> tuple[int, int | None, int | None]:
     return task.document_id, task.key_id, task.table_id if task.pinned else None
 
 

@@ -1,13 +1,16 @@
 """Stored tables as `extraction` tables, and back."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from annotation.corpus.models import Document, Prose, StoredTable
+from extraction import tables as plain
 from extraction.periods import years
 from extraction.shortlist import Shortlist
 from extraction.tables import Cell, Passage, Table
@@ -87,3 +90,12 @@ def value_of(stored: StoredTable, table: Table, cell: Cell) -> Value:
 def passages_of(document: int) -> list[Passage]:
     stored = Prose.objects.filter(document=document).values_list("passages", flat=True).first()
     return msgspec.json.decode(stored, type=list[Passage]) if stored else []
+
+
+def load_document(pk: int) -> plain.Document:
+    """As it now stands: its prose keeps its place among the tables that corrections have left."""
+    stored = current_tables(pk)
+    tables, orders = load_tables(table.pk for table in stored), [table.order for table in stored]
+    prose = [replace(p, before=bisect_left(orders, p.before)) for p in passages_of(pk)]
+    name = Document.objects.values_list("name", flat=True).get(pk=pk)
+    return plain.Document(name, [tables[table.pk] for table in stored], prose)

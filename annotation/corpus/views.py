@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
+from django.views.decorators.csrf import ensure_csrf_cookie
 
 from annotation.corpus import corrections, documents, forms
 from annotation.corpus.models import StoredTable
@@ -15,6 +16,8 @@ from annotation.corpus.selectors import find_documents
 from annotation.corpus.tables import current_tables, load_table, passages_of, search_tables
 from annotation.pages import cleaned, errors_on, go, page, paged, posted, project_page
 from annotation.projects.models import Member, Role
+from annotation.workflow.marking_tasks import ask_roles
+from annotation.workflow.phrases import passage_html, settled_phrases
 from extraction.values.units import table_unit
 
 TABLES_PER_PAGE = 20
@@ -40,7 +43,7 @@ def document_list(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 def _blocks(
-    document: int, tables: list[StoredTable], with_prose: bool, is_last: bool
+    member: Member, document: int, tables: list[StoredTable], with_prose: bool, is_last: bool
 ) -> list[dict[str, Any]]:
     """Prose and tables in reading order."""
     blocks: list[tuple[int, int, dict[str, Any]]] = [
@@ -48,13 +51,17 @@ def _blocks(
     ]
     if with_prose and tables:
         first, last = tables[0].order, float("inf") if is_last else tables[-1].order
+        shown = {n: p for n, p in enumerate(passages_of(document)) if first <= p.before <= last}
+        linked = settled_phrases(member, document, shown.keys())
         blocks += [
-            (p.before, 0, {"prose": p}) for p in passages_of(document) if first <= p.before <= last
+            (p.before, 0, {"prose": passage_html(n, p.text, p.heading, linked.get(n, []))})
+            for n, p in shown.items()
         ]
         blocks.sort(key=lambda block: block[:2])
     return [block for _order, _kind, block in blocks]
 
 
+@ensure_csrf_cookie
 @project_page(Role.ANNOTATOR, "GET", "POST")
 def document(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
     found = get_object_or_404(member.project.documents, pk=pk)
@@ -63,6 +70,10 @@ def document(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
         documents.delete_document(admin=member, document=found)
         messages.success(request, _("Deleted."))
         return go(member, "documents")
+    if "roles" in request.POST:
+        ask_roles(admin=member, document=found)
+        messages.success(request, _("Its tables are now under Label, Cell roles."))
+        return go(member, "document", pk)
     form = forms.DocumentForm(
         posted(request), initial={"meta": found.meta, "priority": found.priority}
     )
@@ -73,7 +84,7 @@ def document(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
     query = request.GET.get("q", "")[:500]
     listed = search_tables(pk, query, TABLES_PER_PAGE) if query else current_tables(pk)
     tables = paged(request, listed, TABLES_PER_PAGE)
-    blocks = _blocks(pk, list(tables), not query, not tables.has_next())
+    blocks = _blocks(member, pk, list(tables), not query, not tables.has_next())
     context = {"document": found, "tables": tables, "blocks": blocks, "form": form}
     return page(
         request,

@@ -2,6 +2,7 @@
 
 import tempfile
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import msgspec
 from annotation.corpus.models import StoredTable
 from annotation.corpus.tables import chunks
 from annotation.datasets.models import Snapshot
+from annotation.datasets.snapshots import Frozen
 from annotation.datasets.splits import SPLITS
 from annotation.projects.models import Project
 from annotation.workflow.models import Label
@@ -74,12 +76,12 @@ def _write_split(
         archive.write(path, f"{FOLDER}/{name}.parquet")
 
 
-def _card(snapshot: Snapshot, splits: list[str]) -> str:
+def _card(snapshot: Snapshot, splits: dict[str, int]) -> str:
     files = "".join(
         f"  - split: {_HUB_NAMES[split]}\n    path: {FOLDER}/{_HUB_NAMES[split]}.parquet\n"
         for split in splits
     )
-    sizes = ", ".join(f"{snapshot.counts[split]:,} {_HUB_NAMES[split]}" for split in splits)
+    sizes = ", ".join(f"{splits[split]:,} {_HUB_NAMES[split]}" for split in splits)
     return (
         f"---\nconfigs:\n- config_name: default\n  data_files:\n{files}---\n\n"
         f"# {' '.join(snapshot.name.split())}\n\n"
@@ -96,7 +98,8 @@ def _card(snapshot: Snapshot, splits: list[str]) -> str:
 def write_splits(
     archive: zipfile.ZipFile, snapshot: Snapshot, labels: list[LabelRecord], progress: Progress
 ) -> None:
-    filled = [split for split in SPLITS if snapshot.counts[split]]
+    sizes = Counter[str](label.split or "" for label in labels)
+    filled = {split: sizes[split] for split in SPLITS if sizes[split]}
     for done, split in enumerate(filled):
         progress("Writing the data set", done, len(filled))
         own = [label for label in labels if label.split == split]
@@ -104,12 +107,12 @@ def write_splits(
     archive.writestr("README.md", _card(snapshot, filled))
 
 
-def write_raw_labels(archive: zipfile.ZipFile, project: Project, labels: list[LabelRecord]) -> None:
+def write_raw_labels(archive: zipfile.ZipFile, project: Project, frozen: Frozen) -> None:
     """Every revision of every label on the settled tasks. People appear as numbers."""
     names = dict(StoredTable.objects.filter(project=project).values_list("pk", "name"))
 
     def rows() -> Iterator[dict[str, Any]]:
-        for chunk in chunks(int(label.id) for label in labels):
+        for chunk in chunks(int(r.id) for part in (frozen.labels, frozen.markings) for r in part):
             found = Label.objects.filter(slot__task__in=chunk).select_related("slot").order_by("pk")
             for label in found:
                 answer, slot = label.answer or {}, label.slot
@@ -117,6 +120,7 @@ def write_raw_labels(archive: zipfile.ZipFile, project: Project, labels: list[La
                 yield {
                     "id": str(slot.task_id), "round": slot.round, "annotator": slot.member_id,
                     "table": names.get(answer.get("table", 0), ""), "row": row, "col": col,
+                    "marks": [[names[table], *rest] for table, *rest in answer.get("marks", [])],
                     "undo": label.answer is None, "assisted": slot.shown_id is not None,
                     "counted": slot.label_id == label.pk and slot.number is not None,
                     "seconds": label.seconds, "created": label.created.isoformat(),

@@ -2,18 +2,22 @@
 
 import zipfile
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
 from typing import IO, Any
 
 import msgspec
 
 from annotation.corpus.models import Prose, StoredTable
-from annotation.corpus.tables import chunks
+from annotation.corpus.tables import chunks, load_document
 from annotation.datasets import dataset
 from annotation.datasets.models import Snapshot
 from annotation.datasets.snapshots import Frozen, tables_for
 from annotation.datasets.splits import SPLITS
 from annotation.projects.models import Project
-from extraction.exchange import DocumentRecord, KeyRecord, encode_line
+from annotation.workflow.kinds import MARKINGS
+from extraction.exchange import DocumentRecord, KeyRecord, MarkingRecord, encode_line
+from extraction.marking import ufo
 from extraction.progress import Progress
 from extraction.tables import Passage
 
@@ -45,6 +49,14 @@ def _documents(project: Project, names: set[str]) -> Iterator[bytes]:
             yield encode_line(DocumentRecord(name, meta, passages, units.get(pk, {})))
 
 
+def _ufo_answers(project: Project, records: list[MarkingRecord]) -> dict[str, Any]:
+    answers: dict[str, Any] = {}
+    by_document = attrgetter("document")
+    for name, own in groupby(sorted(records, key=by_document), by_document):
+        answers |= ufo.answers(load_document(project.documents.get(name=name).pk), own)
+    return answers
+
+
 def write_export(
     target: IO[bytes],
     snapshot: Snapshot,
@@ -56,7 +68,7 @@ def write_export(
     documents: set[str] = set()
 
     def tables() -> Iterator[bytes]:
-        for count, content in enumerate(tables_for(project, frozen.labels)):
+        for count, content in enumerate(tables_for(project, frozen)):
             progress("Writing tables", count, 0)
             documents.add(msgspec.json.decode(content, type=_Named).document)
             yield content + b"\n"
@@ -84,7 +96,11 @@ def write_export(
             lines = [encode_line(label) for label in frozen.labels if label.split == split]
             if split or lines:
                 write(f"{split or 'auto-accepted'}.labels.jsonl", lines)
+        for kind in MARKINGS:
+            if own := [record for record in frozen.markings if record.kind == kind]:
+                write(f"{kind}.jsonl", map(encode_line, own))
+                write(f"ufo/{kind}.json", [encode_line(_ufo_answers(project, own))])
         if options.get("dataset"):
             dataset.write_splits(archive, snapshot, frozen.labels, progress)
         if options.get("raw_labels"):
-            dataset.write_raw_labels(archive, project, frozen.labels)
+            dataset.write_raw_labels(archive, project, frozen)

@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import uuid
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,9 +18,9 @@ from annotation.datasets.models import Snapshot
 from annotation.jobs.models import Job, JobKind
 from annotation.jobs.services import start_job
 from annotation.projects.models import Member, Project
-from annotation.workflow.models import Origin
+from annotation.workflow.models import Origin, TaskKind, phrase_of
 from extraction.errors import InputError
-from extraction.exchange import LabelRecord, Place, encode_line
+from extraction.exchange import LabelRecord, Mark, MarkingRecord, Place, encode_line
 from extraction.iemt.examples import group_hash, item_hash
 from extraction.text import short_hash
 
@@ -28,12 +28,17 @@ _FIELDS = (
     "pk", "question", "pinned", "document__name", "key__text", "key__group", "decision__answer",
     "decision__value", "decision__value_corrected", "decision__origin",
 )  # fmt: skip
+_MARKING_FIELDS = (
+    "pk", "kind", "document__name", "table", "span", "question", "decision__answer",
+    "decision__origin",
+)  # fmt: skip
 
 
 @dataclass
 class Frozen:
     method: str
     labels: list[LabelRecord]
+    markings: list[MarkingRecord]
     content_hash: str
     counts: dict[str, Any]
 
@@ -61,7 +66,20 @@ def _record(row: Any, names: dict[int, str]) -> LabelRecord:
     )
 
 
-def _counts(labels: list[LabelRecord], hashes: list[str]) -> dict[str, Any]:
+def _marking(row: Any, names: dict[int, str]) -> MarkingRecord:
+    pk, kind, document, table, span, question, answer, origin = row
+    return MarkingRecord(
+        id=pk,
+        kind=kind,
+        document=document,
+        table=None if span else names[table],
+        phrase=phrase_of(span, question),
+        marks=[Mark(names[table], *rest) for table, *rest in answer["marks"]],
+        origin=origin,
+    )
+
+
+def _counts(labels: Sequence[LabelRecord | MarkingRecord], hashes: list[str]) -> dict[str, Any]:
     trained = {item for label, item in zip(labels, hashes, strict=True) if label.split == "train"}
     sizes = Counter(label.split or Origin.AUTO.value for label in labels)
     repeats = Counter(
@@ -74,31 +92,31 @@ def _counts(labels: list[LabelRecord], hashes: list[str]) -> dict[str, Any]:
     }
 
 
-def freeze(project: Project, method: str) -> Frozen:
-    """Auto-accepted decisions are on no side, as they are never truth."""
-    rows = list(project.tasks.exclude(decision=None).order_by("pk").values_list(*_FIELDS))
-    if not rows:
+def freeze(project: Project, method: str, kind: str | None = None) -> Frozen:
+    """Of one kind, or of all. Auto-accepted decisions are on no side, as they are never truth."""
+    settled = project.tasks.exclude(decision=None).order_by("pk")
+    settled = settled.filter(kind=kind) if kind else settled
+    rows = list(settled.filter(kind=TaskKind.COI).values_list(*_FIELDS))
+    marked = list(settled.exclude(kind=TaskKind.COI).values_list(*_MARKING_FIELDS))
+    if not rows and not marked:
         raise InputError("No task is settled yet.")
     tables = list(StoredTable.objects.filter(project=project).values_list("pk", "name", "digest"))
     names, digests = {pk: name for pk, name, _ in tables}, {name: d for _, name, d in tables}
-    labels = [_record(row, names) for row in rows]
-    contents = [digests[r.table] if r.table else short_hash(r.document or "") for r in labels]
-    truth = [i for i, label in enumerate(labels) if label.origin != Origin.AUTO.value]
-    items = [
-        splits.Item(
-            group_hash(labels[i].group or labels[i].key), contents[i], short_hash(rows[i][3])
-        )
-        for i in truth
-    ]
+    labels, markings = [_record(r, names) for r in rows], [_marking(r, names) for r in marked]
+    records: list[LabelRecord | MarkingRecord] = [*labels, *markings]
+    contents = [digests[r.table] if r.table else short_hash(r.document or "") for r in records]
+    groups = [*(group_hash(r.group or r.key) for r in labels), *[None] * len(markings)]
+    documents = [*(row[3] for row in rows), *(record.document for record in markings)]
+    truth = [i for i, record in enumerate(records) if record.origin != Origin.AUTO.value]
+    items = [splits.Item(groups[i], contents[i], short_hash(documents[i])) for i in truth]
     for index, split in zip(truth, splits.assign(project, method, items), strict=True):
-        labels[index].split = split  # type: ignore[assignment]
+        records[index].split = split  # type: ignore[assignment]
     digest = hashlib.sha256()
-    for label, content in zip(labels, contents, strict=True):
-        digest.update(encode_line(label) + content.encode())
-    hashes = [
-        item_hash(content, label.key) for label, content in zip(labels, contents, strict=True)
-    ]
-    return Frozen(method, labels, digest.hexdigest(), _counts(labels, hashes))
+    for record, content in zip(records, contents, strict=True):
+        digest.update(encode_line(record) + content.encode())
+    questions = [*(r.key for r in labels), *(r.phrase.text if r.phrase else "" for r in markings)]
+    hashes = list(map(item_hash, contents, questions))
+    return Frozen(method, labels, markings, digest.hexdigest(), _counts(records, hashes))
 
 
 def unsaved_snapshot(project: Project, frozen: Frozen, name: str) -> Snapshot:
@@ -111,18 +129,22 @@ def unsaved_snapshot(project: Project, frozen: Frozen, name: str) -> Snapshot:
         content_hash=frozen.content_hash,
         counts=frozen.counts,
     )
-    packed = gzip.compress(b"".join(map(encode_line, frozen.labels)), compresslevel=3)
+    packed = gzip.compress(
+        b"".join(map(encode_line, [*frozen.labels, *frozen.markings])), compresslevel=3
+    )
     snapshot.labels.save(f"{uuid.uuid4().hex}.jsonl.gz", ContentFile(packed), save=False)
     return snapshot
 
 
-def tables_for(project: Project, labels: list[LabelRecord]) -> Iterator[bytes]:
+def tables_for(project: Project, frozen: Frozen) -> Iterator[bytes]:
     """Every table of the labels' documents, as stored and in reading order."""
+    labels = frozen.labels
     named = {name for r in labels for name in (r.table, *r.rejected, *(p.table for p in r.also))}
     stored = StoredTable.objects.filter(project=project)
     rows = stored.values_list("pk", "name", "document__name", "is_current")
     listed = list(rows.order_by("document__name", "order", "pk"))
     documents = {r.document for r in labels} | {doc for _, name, doc, _ in listed if name in named}
+    documents |= {record.document for record in frozen.markings}
     pks = [
         pk for pk, name, doc, current in listed if doc in documents and (current or name in named)
     ]

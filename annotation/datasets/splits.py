@@ -20,12 +20,14 @@ Unit = tuple[str, str]  # A scope, within which units are dealt, and the unit.
 class Item(NamedTuple):
     """Hashes of what a decision belongs to."""
 
-    group: str
+    group: str | None  # None for a task with no key, which every method splits by document.
     table: str
     document: str
 
 
 def _units(method: str, item: Item) -> list[Unit]:
+    if item.group is None:
+        return [("document", item.document)]
     if method == Method.NON_ZERO_SHOT:
         return [(item.group, item.table)]
     by_group, by_document = ("group", item.group), ("document", item.document)

@@ -60,7 +60,7 @@ def create_demo(*, user: Any) -> Member:
     keys.add_check(admin=admin, total=added["Total assets"], plus=parts)
     first, second = (_scripted_account(admin, number) for number in (1, 2))
     for index, document in enumerate(documents):
-        for task in document.tasks.all():
+        for task in admin.project.tasks.filter(document__name=document.id):
             item = task.question.rpartition(" ")[0]
             if item in _ROWS:
                 _label(first, task, item, 1)

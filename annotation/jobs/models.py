@@ -12,11 +12,13 @@ class JobKind(models.TextChoices):
     PRETRAIN = "pretrain", _("Pre-training")
     PREVIEW = "preview", _("Preview")
     EXPLAIN = "explain", _("Explanation")
+    SUGGEST = "suggest", _("Suggestion")
+    OPINION = "opinion", _("Second opinion")
 
 
 # Three queues, so that nothing waits behind training.
 QUEUES = {
-    "interactive": (JobKind.PREVIEW, JobKind.EXPLAIN),
+    "interactive": (JobKind.PREVIEW, JobKind.EXPLAIN, JobKind.SUGGEST, JobKind.OPINION),
     "batch": (JobKind.IMPORT, JobKind.SCAN, JobKind.EXPORT),
     "train": (JobKind.TRAIN, JobKind.PRETRAIN),
 }

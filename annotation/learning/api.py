@@ -10,17 +10,29 @@ from annotation.jobs.api import STARTS_JOB, accepted
 from annotation.learning import autoaccept, versions
 from annotation.learning.models import ModelVersion
 from annotation.rest import ProjectViewSet, valid
+from annotation.workflow.models import TaskKind
 
 
 class VersionSerializer(serializers.ModelSerializer):
-    active = serializers.SerializerMethodField()
+    active = serializers.BooleanField(source="is_active")
 
     class Meta:
         model = ModelVersion
-        fields = ["id", "number", "source", "active", "parent", "snapshot", "report", "created"]
+        fields = [
+            "id",
+            "number",
+            "kind",
+            "source",
+            "active",
+            "parent",
+            "snapshot",
+            "report",
+            "created",
+        ]
 
-    def get_active(self, version: ModelVersion) -> bool:
-        return version.project.active_model_id == version.pk
+
+class TrainingSerializer(serializers.Serializer):
+    kind = serializers.ChoiceField(TaskKind.values, default=TaskKind.COI)
 
 
 class ModelFileSerializer(serializers.Serializer):
@@ -32,7 +44,7 @@ class TriplesSerializer(serializers.Serializer):
 
 
 class Models(mixins.ListModelMixin, mixins.RetrieveModelMixin, ProjectViewSet):
-    queryset = ModelVersion.objects.select_related("project").order_by("number")
+    queryset = ModelVersion.objects.order_by("number")
     serializer_class = VersionSerializer
 
     @extend_schema(request={"multipart/form-data": ModelFileSerializer})
@@ -40,10 +52,13 @@ class Models(mixins.ListModelMixin, mixins.RetrieveModelMixin, ProjectViewSet):
         upload = valid(ModelFileSerializer, request.data)["file"]
         return self.show(versions.upload_version(admin=self.member, upload=upload), 201)
 
-    @extend_schema(request=None, responses=STARTS_JOB)
+    @extend_schema(request=TrainingSerializer, responses=STARTS_JOB)
     @action(["POST"], detail=False)
     def train(self, request: Request, project: int) -> Response:
-        return accepted(versions.start_training(project=self.member.project, admin=self.member))
+        data = valid(TrainingSerializer, request.data)
+        return accepted(
+            versions.start_training(project=self.member.project, admin=self.member, **data)
+        )
 
     @extend_schema(request={"multipart/form-data": TriplesSerializer}, responses=STARTS_JOB)
     @action(["POST"], detail=False)

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_noop
 from annotation.corpus.tables import chunks
 from annotation.jobs.services import is_scanning, start_scan
 from annotation.learning.models import AutoAccept, PolicyState, Sample
+from annotation.learning.selectors import active_version
 from annotation.projects.activity import log
 from annotation.projects.models import Member, Project
 from annotation.workflow import rounds
@@ -62,8 +63,8 @@ def suspend(project: Project, reason: str) -> None:
 @transaction.atomic
 def start(*, admin: Member, precision: float, sample_size: int) -> AutoAccept:
     project = Project.objects.select_for_update(no_key=True).get(pk=admin.project_id)
-    version = project.active_model
-    if version is None or is_scanning(project.pk):
+    version = active_version(project)
+    if is_scanning(project.pk):
         raise InputError(_("Wait until the scan has finished."))
     suspend(project, gettext_noop("It was replaced."))
     found = _untouched(project, version.number, certification.FLOOR)

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from annotation.projects.models import Project
-from annotation.workflow.models import Task
+from annotation.workflow.models import Task, TaskKind
 
 
 class Source(models.TextChoices):
@@ -15,6 +15,8 @@ class Source(models.TextChoices):
 class ModelVersion(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="versions")
     number = models.PositiveIntegerField()
+    kind = models.CharField(max_length=10, choices=TaskKind, default=TaskKind.COI)
+    is_active = models.BooleanField(default=False)
     source = models.CharField(max_length=20, choices=Source)
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     snapshot = models.ForeignKey("annotation.Snapshot", models.PROTECT, null=True, related_name="+")
@@ -24,7 +26,12 @@ class ModelVersion(models.Model):
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "number"], name="version_number")]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="version_number"),
+            models.UniqueConstraint(
+                fields=["project", "kind"], condition=models.Q(is_active=True), name="one_active"
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"v{self.number}"
@@ -35,7 +42,7 @@ class Suggestion(models.Model):
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="suggestions")
     version = models.ForeignKey(ModelVersion, models.PROTECT, related_name="+", db_index=False)
-    # Best first, each {table, cell, confidence, text, value}.
+    # Best first, each {table, cell, confidence, text, value}; or one {marks}.
     answers = models.JSONField()
     tables = models.JSONField()
     confidence = models.FloatField()

@@ -12,7 +12,9 @@ from annotation.workflow.models import Slot, State, Task
 
 
 def stale_tasks(project: Project, version: ModelVersion) -> QuerySet[Task]:
-    return project.tasks.filter(state=State.OPEN).exclude(scanned_with=version.number)
+    return project.tasks.filter(kind=version.kind, state=State.OPEN).exclude(
+        scanned_with=version.number
+    )
 
 
 def store_suggestions(version: ModelVersion, made: Sequence[tuple[Task, dict[str, Any]]]) -> None:

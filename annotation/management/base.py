@@ -10,9 +10,19 @@ from django.core.management.base import BaseCommand, CommandError
 
 from extraction.errors import InputError, KeycellError
 from extraction.exchange import encode_line, group_documents, index_tables, read_mixed
-from extraction.iemt.folder import STARTER
+from extraction.folder import STARTER
 from extraction.readers import files
 from extraction.tables import Document, Table
+
+
+def check_new_folder(out: Path) -> None:
+    """Before a long training, not after it."""
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out} already exists. Choose a new folder.")
+    try:
+        out.resolve().parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write to {out}: {error.strerror}.") from error
 
 
 class FileCommand(BaseCommand):

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from annotation.management.base import FileCommand
+from annotation.management.base import FileCommand, check_new_folder
 from extraction.errors import InputError
+from extraction.folder import STARTER
 from extraction.iemt.config import PRESETS, Config
-from extraction.iemt.folder import STARTER
 
 if TYPE_CHECKING:
     from extraction.iemt.model import Model
@@ -64,15 +64,9 @@ class TrainingCommand(FileCommand):
         add("--seed", type=int, default=0)
 
     def starting_model(self, options: dict[str, Any]) -> "Model":
-        out: Path = options["out"]
-        if out.exists() and (not out.is_dir() or any(out.iterdir())):
-            raise InputError(f"{out} already exists. Choose a new folder.")
+        check_new_folder(options["out"])
         if options["epochs"] is not None and options["epochs"] < 1:
             raise InputError("--epochs must be at least 1.")
-        try:
-            out.resolve().parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot write to {out}: {error.strerror}.") from error
         config = new_config(options)
 
         from extraction.iemt.model import Model

@@ -11,7 +11,7 @@ ACTIONS = frozenset({
     _("corrected a table"), _("added keys"), _("changed a key"), _("added a check"),
     _("removed a check"), _("skipped"), _("flagged"), _("failed a check"), _("reopened"),
     _("confirmed"), _("changed a gold task"), _("activated a model"), _("uploaded a model"),
-    _("changed auto-accept"),
+    _("changed auto-accept"), _("asked for cell roles"),
 })  # fmt: skip
 
 

@@ -54,9 +54,6 @@ class Project(models.Model):
         help_text=_("With 0, the model is retrained only when you ask."),
     )
     seed = models.PositiveIntegerField(default=new_seed)
-    active_model = models.ForeignKey(
-        "annotation.ModelVersion", models.PROTECT, null=True, blank=True, related_name="+"
-    )
     created = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

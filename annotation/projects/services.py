@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 
-from annotation.learning.models import ModelVersion, Source
+from annotation.learning.selectors import active_version
 from annotation.projects.activity import log
 from annotation.projects.models import ApiToken, Member, Project, Role
 from annotation.workflow.ordering import rerank
@@ -26,10 +26,7 @@ def create_project(*, user: Any, **settings: Any) -> Member:
     if not user.is_superuser:
         raise PermissionDenied(_("Only a site administrator can create a project."))
     project = Project.objects.create(**settings)
-    project.active_model = ModelVersion.objects.create(
-        project=project, number=0, source=Source.STARTER
-    )
-    project.save()
+    active_version(project)
     return Member.objects.create(project=project, user=user, role=Role.ADMIN)
 
 

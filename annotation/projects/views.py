@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from annotation.demo.project import create_demo
+from annotation.jobs.models import QUEUES
 from annotation.jobs.services import visible_jobs
 from annotation.pages import errors_on, go, page, paged, posted, project_page
 from annotation.projects import forms, services
@@ -45,7 +46,7 @@ def home(request: HttpRequest, member: Member) -> HttpResponse:
             "has_documents": project.documents.exists(),
             "has_keys": project.keys.exists(),
             "has_team": project.members.filter(is_active=True).count() >= project.labels_per_task,
-            "jobs": visible_jobs(member).exclude(kind__in=["preview", "explain"])[:3],
+            "jobs": visible_jobs(member).exclude(kind__in=QUEUES["interactive"])[:3],
         }
     return page(request, member, "projects/home.html", **context)
 

@@ -63,6 +63,8 @@ def _agreement(project: Project) -> dict[str, Any]:
     ):
         by_key[key][pattern] += count
         patterns[pattern] += count
+    unkeyed = project.tasks.filter(key=None).values_list("pattern").annotate(n=Count("*"))
+    patterns.update(dict(unkeyed.order_by()))
     tallies = {key: raw_agreement(own) for key, own in by_key.items()}
     disputed = [key for key, (agreed, total) in tallies.items() if agreed < total]
     worst = sorted(disputed, key=lambda key: tallies[key][0] - tallies[key][1])[:KEYS_LISTED]

@@ -14,8 +14,10 @@ from annotation.corpus.tables import chunks, load_tables
 from annotation.learning.models import Suggestion
 from annotation.projects.models import Member, Project
 from annotation.workflow import gate
-from annotation.workflow.models import Origin, State, Task
+from annotation.workflow.models import Origin, State, Task, TaskKind
 from annotation.workflow.tasks import question_of
+from extraction.headers import header_path
+from extraction.tables import Table
 from extraction.values.normalise import NIL
 
 SETTLED, AUTO, SUGGESTED = (
@@ -42,6 +44,7 @@ class Entry:
     cell: Sequence[int] | None = None
     origin: str = ""
     confidence: float | None = None
+    headers: str = ""
 
     @property
     def remark(self) -> str:
@@ -80,7 +83,9 @@ def _suggested(member: Member, tasks: list[int]) -> dict[int, Entry]:
 def sheet(
     member: Member, documents: Sequence[Document], keys: Sequence[Key], suggestions: bool
 ) -> list[list[Entry]]:
-    tasks = Task.objects.filter(document__in=[d.pk for d in documents], pinned=False)
+    tasks = Task.objects.filter(
+        document__in=[d.pk for d in documents], kind=TaskKind.COI, pinned=False
+    )
     if len(keys) <= 500:
         tasks = tasks.filter(key__in=[key.pk for key in keys])
     hidden = set(gate.revisable(member).values_list("task", flat=True))
@@ -115,22 +120,48 @@ def sheet(
     return [[entry(document, key) for key in keys] for document in documents]
 
 
+def add_headers(
+    member: Member, rows: list[list[Entry]], tables: dict[int, Table] | None = None
+) -> None:
+    """Each value's header path, by its table's settled roles where it has them."""
+    picked = [entry for row in rows for entry in row if entry.cell and entry.table]
+    tables = tables or load_tables({entry.table or 0 for entry in picked})
+    roles = {}
+    for chunk in chunks(tables):
+        tasks = gate.settled_for(member, Task.objects.filter(kind=TaskKind.ROLES, table__in=chunk))
+        for pk, answer in tasks.values_list("table", "decision__answer"):
+            roles[pk] = {(row, col): role for _table, row, col, role in answer["marks"]}
+    for entry in picked:
+        table, (row, col) = tables[entry.table or 0], entry.cell or (0, 0)
+        entry.headers = " › ".join(
+            header_path(table, table.cell_at((row, col)), roles.get(entry.table or 0))
+        )
+
+
 def _value(entry: Entry, key: Key) -> object:
     if entry.remark:
         return entry.remark
     return entry.value if entry.number is None or key.value_type == "text" else entry.number
 
 
-def _provenance(rows: list[list[Entry]]) -> dict[int, list[object]]:
-    """By task: the table, its title, the row and column, and the page or address."""
+def _provenance(member: Member, rows: list[list[Entry]]) -> dict[int, list[object]]:
+    """By task: the table, its title, the row and column, the page or address, and its headers."""
     picked = [entry for row in rows for entry in row if entry.cell and entry.table]
     tables = load_tables({entry.table or 0 for entry in picked})
+    add_headers(member, rows, tables)
     stored = StoredTable.objects.in_bulk(list(tables))
     found: dict[int, list[object]] = {}
     for entry in picked:
         table, (row, col) = tables[entry.table or 0], entry.cell or (0, 0)
         place = place_of(table, table.cell_at((row, col)))
-        found[entry.task or 0] = [table.id, stored[entry.table].title, row, col, place]
+        found[entry.task or 0] = [
+            table.id,
+            stored[entry.table].title,
+            row,
+            col,
+            place,
+            entry.headers,
+        ]
     return found
 
 
@@ -144,11 +175,11 @@ def export_rows(
     headings = [text for key in keys for text in (key.text, f"{key.text} (status)")[: 1 + marked]]
     if long:
         headings = ["key", "value", "status", "origin", "confidence", "printed", "table", "title"]
-        headings += ["row", "col", "place"]
+        headings += ["row", "col", "place", "headers"]
     yield ["document", *details, *headings]
     for batch in chunks(documents, max(1, 5000 // max(len(keys), 10))):
         rows = sheet(member, batch, keys, suggestions)
-        sources = _provenance(rows) if long else {}
+        sources = _provenance(member, rows) if long else {}
         for document, row in zip(batch, rows, strict=True):
             start: list[object] = [
                 document.name,
@@ -167,6 +198,6 @@ def export_rows(
                     e.origin,
                     e.confidence,
                     e.text,
-                    *sources.get(e.task or 0, [""] * 5),
+                    *sources.get(e.task or 0, [""] * 6),
                 ]
                 yield [*start, key.text, _value(e, key), *about]

@@ -2,6 +2,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from annotation.corpus.selectors import find_documents
+from annotation.learning.selectors import active_version
 from annotation.pages import page, paged, project_page
 from annotation.projects.models import Member, Role
 from annotation.reports import results
@@ -12,7 +13,8 @@ DOCUMENTS_PER_PAGE, KEYS_PER_PAGE = 25, 12
 
 @project_page(Role.SENIOR)
 def report(request: HttpRequest, member: Member) -> HttpResponse:
-    return page(request, member, "reports/report.html", report=project_report(member.project))
+    found, version = project_report(member.project), active_version(member.project)
+    return page(request, member, "reports/report.html", report=found, version=version)
 
 
 @project_page(Role.SENIOR)
@@ -23,6 +25,7 @@ def results_sheet(request: HttpRequest, member: Member) -> HttpResponse:
         request.GET.get("keys")
     )
     rows = results.sheet(member, list(documents), list(keys), bool(request.GET.get("suggestions")))
+    results.add_headers(member, rows)
     context = {
         "documents": documents,
         "keys": keys,

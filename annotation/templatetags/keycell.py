@@ -1,5 +1,6 @@
 """Tags for every template."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -43,13 +44,18 @@ def interval(share: Any) -> str:
     )
     if value is None:
         return "—"
-    spread = f"{low:.0%}–{high:.0%}, n = {n:,}"
+    spread = f"{low:.0%}–{high:.0%}, n = {n:,}" if (low, high) != (0, 1) else f"n = {n:,}"
     return format_html('<b>{}</b> <small class="nowrap">{}</small>', percent(value), spread)
 
 
 @register.filter
 def address(cell: Sequence[int] | None) -> str:
     return ",".join(map(str, cell or ()))
+
+
+@register.filter
+def as_json(value: object) -> str:
+    return json.dumps(value)
 
 
 @register.simple_tag

@@ -1,33 +1,47 @@
 from decimal import Decimal
 from typing import Any
 
+import msgspec
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.jobs.api import STARTS_JOB, accepted
-from annotation.learning.asking import start_explanation
+from annotation.learning.asking import start_explanation, start_opinion
 from annotation.projects.models import Role
 from annotation.rest import ProjectViewSet, id_field, plain, position_field, valid
 from annotation.workflow import gate, labels, queue, review, selectors
-from annotation.workflow.models import Decision, Slot, Task
+from annotation.workflow.marking import Marks
+from annotation.workflow.models import Decision, Slot, Task, TaskKind
 from annotation.workflow.visits import describe_visit, examples_for
 
 NO_CONTENT = {204: None}
 FILTERS = [
     *(OpenApiParameter(name, int) for name in ("key", "document", "member")),
-    *(OpenApiParameter(name, str) for name in ("state", "q")),
+    *(OpenApiParameter(name, str) for name in ("kind", "state", "q")),
 ]
+
+
+@extend_schema_field({"type": "array", "items": {"type": "array", "items": {}}})
+class MarksField(serializers.Field):
+    """Checked by msgspec, as a table may have thousands."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        try:
+            return msgspec.convert(data, Marks)
+        except msgspec.ValidationError as error:
+            raise serializers.ValidationError(str(error)) from error
 
 
 class AnswerSerializer(serializers.Serializer):
     table = id_field(allow_null=True, default=None)
-    cell = position_field(allow_null=True)
+    cell = position_field(allow_null=True, required=False)
+    marks = MarksField(required=False, help_text="For roles and links: [table, row, col, role].")
     rejected = serializers.ListField(child=id_field(), max_length=500, default=list)
 
 
@@ -42,10 +56,14 @@ class LabelSerializer(AnswerSerializer):
 class SubmissionSerializer(serializers.Serializer):
     labels = LabelSerializer(many=True, max_length=100)  # type: ignore[call-arg]
     next = serializers.BooleanField(default=False, help_text="Also serve the next visit.")
+    kind = serializers.ChoiceField(
+        TaskKind.values, default=TaskKind.COI, help_text="Of that visit."
+    )
 
 
 class VisitRequestSerializer(serializers.Serializer):
     task = id_field(required=False, help_text="One task by choice, in place of the queue's next.")
+    kind = serializers.ChoiceField(TaskKind.values, default=TaskKind.COI)
 
 
 class Visits(ProjectViewSet):
@@ -54,12 +72,14 @@ class Visits(ProjectViewSet):
     @extend_schema(request=VisitRequestSerializer, responses=OpenApiTypes.OBJECT)
     def create(self, request: Request, project: int) -> Response:
         """Leases the next tasks, which all open on one table. `visit` is null when none is left."""
-        if pk := valid(VisitRequestSerializer, request.data).get("task"):
+        data = valid(VisitRequestSerializer, request.data)
+        if pk := data.get("task"):
             task = get_object_or_404(self.member.project.tasks, pk=pk)
             return Response(
                 {"visit": describe_visit(queue.visit_task(member=self.member, task=task))}
             )
-        return Response({"visit": describe_visit(queue.next_visit(member=self.member))})
+        slots = queue.next_visit(member=self.member, kind=data["kind"])
+        return Response({"visit": describe_visit(slots)})
 
 
 class OwnLabelSerializer(serializers.ModelSerializer):
@@ -97,7 +117,7 @@ class Labels(ProjectViewSet):
                     member=self.member, task=task, answer=label, seconds=float(seconds), round=round
                 ):
                     late.append(task)
-            slots = queue.next_visit(member=self.member) if data["next"] else []
+            slots = queue.next_visit(member=self.member, kind=data["kind"]) if data["next"] else []
         return Response({"late": late, "visit": describe_visit(slots)})
 
 
@@ -118,6 +138,7 @@ class TaskSerializer(serializers.ModelSerializer):
             "document",
             "key",
             "question",
+            "span",
             "pinned",
             "state",
             "round",
@@ -152,7 +173,9 @@ class Tasks(ProjectViewSet):
     queryset = Task.objects.select_related("decision")
     serializer_class = TaskSerializer
     role = Role.SENIOR
-    roles = dict.fromkeys(["undo", "skip", "flag", "explain", "examples"], Role.ANNOTATOR)
+    roles = dict.fromkeys(
+        ["undo", "skip", "flag", "explain", "opinion", "examples"], Role.ANNOTATOR
+    )
 
     def _listed(self, tasks: Any) -> Response:
         found = selectors.filtered(self.member, tasks, self.request.query_params)
@@ -235,6 +258,12 @@ class Tasks(ProjectViewSet):
     def explain(self, request: Request, project: int, pk: str) -> Response:
         """Which cells led to the suggestion that you were shown."""
         return accepted(start_explanation(member=self.member, task=self.get_object()))
+
+    @extend_schema(request=None, responses=STARTS_JOB)
+    @action(["POST"], detail=True)
+    def opinion(self, request: Request, project: int, pk: str) -> Response:
+        """Sends the table of a doubtful suggestion to the language model, where one is set up."""
+        return accepted(start_opinion(member=self.member, task=self.get_object()))
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
     @action(["GET"], detail=True)

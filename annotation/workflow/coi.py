@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from annotation.corpus.models import StoredTable
 from annotation.corpus.tables import load_table, storable, value_of
 from annotation.workflow.models import Task
+from extraction.editing import Moves
 from extraction.errors import InputError
 from extraction.headers import row_label
 from extraction.values.normalise import Value
@@ -28,11 +29,6 @@ def answer_from(first: Answer, also: list[Answer], rejected: list[int]) -> Answe
     """Empty lists are left out, so that equal answers compare equal."""
     extras = {"also": also, "rejected": rejected}
     return first | {name: extra for name, extra in extras.items() if extra}
-
-
-def tables_in(answer: Answer) -> set[int]:
-    named = {answer["table"], *answer.get("rejected", []), *(p["table"] for p in places(answer))}
-    return named - {None}
 
 
 def _label_of(place: Answer) -> str:
@@ -55,7 +51,9 @@ def _is_repeat(first: Answer, second: Answer) -> bool:
 
 class CellOfInterest:
     def validate(self, task: Task, answer: Answer) -> Answer:
-        table, cell = answer.get("table"), answer.get("cell")
+        if "cell" not in answer:
+            raise InputError(_("This task's answer is a `cell`, or null for “not there”."))
+        table, cell = answer.get("table"), answer["cell"]
         rejected = set(answer.get("rejected", [])) - {table if cell else None}
         if task.pinned:
             if table not in (None, task.table_id):
@@ -90,6 +88,28 @@ class CellOfInterest:
         rejected -= {place["table"] for place in found}
         first = {"table": answers[0]["table"], "cell": answers[0]["cell"]}
         return answer_from(first, found[1:], sorted(rejected))
+
+    def tables_in(self, answer: Answer) -> set[int]:
+        picked = (place["table"] for place in places(answer))
+        return {answer["table"], *answer.get("rejected", []), *picked} - {None}
+
+    def follow(self, answer: Answer, moves: Moves, new: int | None) -> Answer | None:
+        moved = []
+        for place in places(answer):
+            if place["table"] in moves:
+                if (cell := moves[place["table"]].get(tuple(place["cell"]))) is None:
+                    return None
+                place = {"table": new, "cell": list(cell)}
+            moved.append(place)
+        if not moved and answer["table"] in moves and len(moves) > 1:
+            return None  # "Not in this table" says nothing of the half that was added.
+        first = (
+            moved[0]
+            if moved
+            else {"table": new if answer["table"] in moves else answer["table"], "cell": None}
+        )
+        rejected = [table for table in answer.get("rejected", []) if table not in moves]
+        return answer_from(first, moved[1:], rejected)
 
     def text_of(self, answer: Answer) -> str:
         cell = answer["cell"] and load_table(answer["table"]).cell_at(tuple(answer["cell"]))

@@ -90,3 +90,11 @@ def may_see_answers(member: Member, task: Task) -> bool:
     if project.labels_per_task == 1 or (task.state == State.REVIEW and project.self_review):
         return True
     return not revisable(member).filter(task=task, round=task.round).exists()
+
+
+def settled_for(member: Member, tasks: QuerySet[Task]) -> QuerySet[Task]:
+    """Those whose decision may be shown in passing. A gold task's would give a test away."""
+    tasks = tasks.exclude(decision=None)
+    if member.project.labels_per_task > 1:
+        tasks = tasks.exclude(pk__in=revisable(member).values("task"))
+    return tasks if member.is_senior else tasks.filter(gold=False)

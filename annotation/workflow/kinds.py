@@ -3,7 +3,9 @@
 from typing import Any, Protocol
 
 from annotation.workflow.coi import CellOfInterest
+from annotation.workflow.marking import Links, Roles
 from annotation.workflow.models import Task
+from extraction.editing import Moves
 
 Answer = dict[str, Any]
 
@@ -19,6 +21,11 @@ class Kind(Protocol):
     def merge(self, answers: list[Answer]) -> Answer:
         """One answer from several that agree."""
 
+    def tables_in(self, answer: Answer) -> set[int]: ...
+
+    def follow(self, answer: Answer, moves: Moves, new: int | None) -> Answer | None:
+        """The answer after a table's correction. None where a cell has no certain new place."""
+
     def text_of(self, answer: Answer) -> str: ...
 
     def describe(self, answer: Answer) -> tuple[str, str | None]:
@@ -28,4 +35,5 @@ class Kind(Protocol):
         """What a suggestion proposes."""
 
 
-KINDS: dict[str, Kind] = {"coi": CellOfInterest()}
+MARKINGS: dict[str, Roles | Links] = {"roles": Roles(), "links": Links()}
+KINDS: dict[str, Kind] = {"coi": CellOfInterest(), **MARKINGS}

@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.corpus.models import Document, Key, StoredTable
 from annotation.projects.models import Member, Project
+from extraction.exchange import Phrase
 
 
 class State(models.TextChoices):
@@ -14,12 +15,27 @@ class State(models.TextChoices):
     PAUSED = "paused", _("Paused")
 
 
+class TaskKind(models.TextChoices):
+    COI = "coi", _("Values")
+    ROLES = "roles", _("Cell roles")
+    LINKS = "links", _("Links")
+
+
+def phrase_of(span: str, text: str) -> Phrase | None:
+    if not span:
+        return None
+    passage, start, end = map(int, span.split(":"))
+    return Phrase(passage, start, end, text)
+
+
 class Task(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="tasks", db_index=False)
-    kind = models.CharField(max_length=10, default="coi")
+    kind = models.CharField(max_length=10, choices=TaskKind, default=TaskKind.COI)
     document = models.ForeignKey(Document, models.CASCADE, related_name="tasks")
-    key = models.ForeignKey(Key, models.PROTECT, related_name="tasks", db_index=False)
+    key = models.ForeignKey(Key, models.PROTECT, null=True, related_name="tasks", db_index=False)
     question = models.TextField()
+    # A `links` task's phrase, as "passage:start:end" in code points. `question` quotes it.
+    span = models.CharField(max_length=40, blank=True)
     # The table that it opens on. A pinned task is about that table alone.
     table = models.ForeignKey(StoredTable, models.CASCADE, null=True, related_name="tasks")
     pinned = models.BooleanField(default=False)
@@ -58,10 +74,14 @@ class Task(models.Model):
             models.UniqueConstraint(
                 fields=["table", "key"], condition=Q(pinned=True), name="one_task_a_table"
             ),
+            models.UniqueConstraint(fields=["table"], condition=Q(kind="roles"), name="one_roles"),
+            models.UniqueConstraint(
+                fields=["document", "span"], condition=Q(kind="links"), name="one_task_a_phrase"
+            ),
         ]
         indexes = [
             models.Index(
-                "project", "audit", F("labelled").desc(), F("priority").desc(), "rank",
+                "project", "kind", "audit", F("labelled").desc(), F("priority").desc(), "rank",
                 "first_labeller", name="task_queue", condition=Q(state="open"),
             ),
             models.Index(fields=["project", "state"], name="task_state"),
@@ -69,6 +89,19 @@ class Task(models.Model):
             models.Index(fields=["project", "scanned_with", "audit", "hit"], name="task_hits"),
             models.Index(fields=["project"], name="task_gold", condition=Q(gold=True)),
         ]  # fmt: skip
+
+    @property
+    def screen(self) -> str:
+        """The name of the page that it is labelled on."""
+        return "workbench" if self.kind == TaskKind.COI else self.kind
+
+    @property
+    def place(self) -> list[int]:
+        return [int(part) for part in self.span.split(":")]
+
+    @property
+    def phrase(self) -> Phrase | None:
+        return phrase_of(self.span, self.question)
 
 
 class Slot(models.Model):

@@ -14,7 +14,7 @@ from annotation.jobs.services import is_scanning
 from annotation.projects.models import Member, Role
 from annotation.sql import select, update_row, update_rows
 from annotation.workflow import gate
-from annotation.workflow.models import Slot, State, Task
+from annotation.workflow.models import Slot, State, Task, TaskKind
 from annotation.workflow.rounds import LOCK
 from extraction.errors import InputError
 
@@ -22,7 +22,7 @@ LEASE = timedelta(minutes=15)
 KEYS_PER_VISIT = 30
 # Worded so that the `task_queue` index serves it.
 QUEUE = (
-    "project_id = %s AND state = 'open' AND audit = %s AND first_labeller <> %s "
+    "project_id = %s AND kind = %s AND state = 'open' AND audit = %s AND first_labeller <> %s "
     "AND (scanned_with IS NOT NULL OR %s) "
     "ORDER BY labelled DESC, priority DESC, rank LIMIT %s OFFSET %s"
 )
@@ -65,10 +65,11 @@ def _available(member: Member, tasks: list[Task], now: datetime) -> list[tuple[T
     return found
 
 
-def _candidates(member: Member, audit: bool, now: datetime) -> Iterator[Task]:
+def _candidates(member: Member, kind: str, audit: bool, now: datetime) -> Iterator[Task]:
     """In queue order. Its head is mostly free, so pages start small."""
     start, size, asked, unscanned = 0, 4, False, True
-    while page := select(Task, QUEUE, member.project_id, audit, member.pk, unscanned, size, start):
+    mine = member.project_id, kind, audit, member.pk
+    while page := select(Task, QUEUE, *mine, unscanned, size, start):
         if not asked and any(task.scanned_with is None for task in page):
             asked = True
             if is_scanning(member.project_id):  # Worth the wait: its suggestion is on the way.
@@ -92,12 +93,15 @@ def _reason(task: Task, member: Member) -> str:
     )
 
 
+def _shares_visits(task: Task) -> bool:
+    return task.kind == TaskKind.COI and task.table_id is not None and not task.audit
+
+
 def _lease(member: Member, first: Task, now: datetime, reason: str = "") -> list[Slot]:
     """Checks again under lock. A visit is wholly assisted or wholly blind."""
-    by_table = first.table_id and not first.audit
-    where, pk = ("table_id", first.table_id) if by_table else ("id", first.pk)
+    where, pk = ("table_id", first.table_id) if _shares_visits(first) else ("id", first.pk)
     locked = select(Task, f"{where} = %s ORDER BY id", pk, lock=f"{LOCK} SKIP LOCKED")
-    alike = [task for task in locked if task.state == State.OPEN and task.audit == first.audit]
+    alike = [task for task in locked if _shares_visits(task) or task.pk == first.pk]
     free = sorted(_available(member, alike, now), key=lambda item: item[0].pk != first.pk)
     if not free or free[0][0].pk != first.pk:
         return []
@@ -122,25 +126,26 @@ def _lease(member: Member, first: Task, now: datetime, reason: str = "") -> list
     return leased
 
 
-def _held(member: Member, now: datetime) -> list[Slot]:
+def _held(member: Member, kind: str, now: datetime) -> list[Slot]:
     """A reload, or a second tab, gets the same visit again."""
     leased = select(Slot, "member_id = %s AND expires IS NOT NULL", member.pk)
     slots = sorted((s for s in leased if s.expires and s.expires > now), key=lambda slot: slot.pk)
     live = [s for s in slots if s.task.state == State.OPEN or (s.reason == "gold" and s.task.gold)]
+    live = [slot for slot in live if slot.task.kind == kind]
 
     def visit(slot: Slot) -> object:
         task = slot.task
-        return task.pk if task.audit or not task.table_id else (task.table_id, not slot.shown_id)
+        return (task.table_id, not slot.shown_id) if _shares_visits(task) else task.pk
 
     return [slot for slot in live if visit(slot) == visit(live[0])]
 
 
-def _gold(member: Member, now: datetime) -> list[Slot]:
+def _gold(member: Member, kind: str, now: datetime) -> list[Slot]:
     """A settled task, served blind to check an annotator. Seniors can look its answer up."""
     if member.role != Role.ANNOTATOR:
         return []
     tasks = Task.objects.filter(project=member.project_id, gold=True).exclude(slots__member=member)
-    task = tasks.order_by("draw").first()
+    task = tasks.filter(kind=kind).order_by("draw").first()
     if task is None:
         return []
     details = {"reason": "gold", "expires": now + LEASE}
@@ -158,22 +163,21 @@ def _open_on_a_table(slots: list[Slot]) -> list[Slot]:
     return slots
 
 
-def _from_pool(member: Member, audit: bool, now: datetime) -> list[Slot]:
-    leases = (_lease(member, task, now) for task in _candidates(member, audit, now))
+def _from_pool(member: Member, kind: str, audit: bool, now: datetime) -> list[Slot]:
+    leases = (_lease(member, task, now) for task in _candidates(member, kind, audit, now))
     return next(filter(None, leases), [])
 
 
 @transaction.atomic(savepoint=False)
-def next_visit(*, member: Member) -> list[Slot]:
+def next_visit(*, member: Member, kind: str = TaskKind.COI) -> list[Slot]:
     """Empty when nothing is left for this person."""
     now = timezone.now()
-    if held := _held(member, now):
+    if held := _held(member, kind, now):
         return held
     audit_is_due = member.audit_credit >= 1
-    slots = _gold(member, now) if audit_is_due else []
-    slots = (
-        slots or _from_pool(member, audit_is_due, now) or _from_pool(member, not audit_is_due, now)
-    )
+    slots = _gold(member, kind, now) if audit_is_due else []
+    for audit in (audit_is_due, not audit_is_due):
+        slots = slots or _from_pool(member, kind, audit, now)
     if slots:
         is_audit = slots[0].reason in ("audit", "gold")
         credit = member.audit_credit + member.project.audit_share * len(slots) - is_audit

@@ -96,7 +96,7 @@ def _settled(senior: Member, task: Task) -> tuple[Task, Decision]:
 def correct_value(*, senior: Member, task: Task, value: str, note: str) -> None:
     """Keeps the cell, and records another reading of it."""
     task, current = _settled(senior, task)
-    if KINDS[task.kind].is_absent(current.answer):
+    if not current.answer.get("cell"):
         raise InputError(_("This task has no cell, so it has no value to correct."))
     details = {"member": senior, "note": note, "value": value, "value_corrected": True}
     rounds.decide(task, current.answer, Origin.ADJUDICATION, None, **details)

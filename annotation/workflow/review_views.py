@@ -3,6 +3,7 @@
 from typing import Any
 from urllib.parse import urlencode
 
+import msgspec
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -17,14 +18,17 @@ from annotation.pages import PositionField, cleaned, go, page, paged, project_pa
 from annotation.projects.models import Member, Role
 from annotation.rest import MAX_ID
 from annotation.workflow import gate, review, rounds, selectors
-from annotation.workflow.kinds import KINDS
-from annotation.workflow.models import State, Task
+from annotation.workflow.kinds import KINDS, Answer
+from annotation.workflow.marking import PAINTS, Marks
+from annotation.workflow.models import State, Task, TaskKind
+from annotation.workflow.phrases import prose_around
+from extraction.errors import InputError
 
-FILTERS = ("q", "member", "key", "document")
+FILTERS = ("q", "member", "key", "document", "kind")
 
 
 class RulingForm(forms.Form):
-    place = forms.RegexField(r"^(none|[0-9]{1,18}:[0-9]{1,7},[0-9]{1,7})$", label="Cell")
+    place = forms.RegexField(r"^(none|[0-9]{1,18}:[0-9]{1,7},[0-9]{1,7}|\[.*)$", label="Cell")
     note = forms.CharField(max_length=2000, required=False)
     replaces = forms.IntegerField(min_value=0, max_value=MAX_ID, required=False)
 
@@ -52,6 +56,7 @@ def _list(request: HttpRequest, member: Member, tasks: Any, template: str) -> Ht
         rows=rows.order_by("pk"),
         team=team,
         states=State.choices,
+        kinds=TaskKind.choices,
     )
 
 
@@ -73,13 +78,33 @@ def spot_check(request: HttpRequest, member: Member) -> HttpResponse:
     return go(member, "conflicts")
 
 
+def _place_of(answer: Answer) -> tuple[Any, ...]:
+    if "marks" in answer:
+        return tuple(map(tuple, answer["marks"]))
+    return (answer["table"], *answer["cell"]) if answer["cell"] else ()
+
+
+def _answer_at(place: str) -> Answer:
+    """From a button of the review page: "none", "table:row,col", or marks as JSON."""
+    if place.startswith("["):
+        try:
+            return {"marks": msgspec.json.decode(place, type=Marks)}
+        except msgspec.DecodeError as error:
+            raise InputError(str(error)) from error
+    table, _colon, cell = place.partition(":")
+    return {
+        "table": int(table) if cell else None,
+        "cell": PositionField(required=False).clean(cell),
+    }
+
+
 def _picks(task: Task) -> list[dict[str, Any]]:
     """In the table's order, which says nothing of who made them."""
     kind = KINDS[task.kind]
     answers = [
         rounds.answer_of(s) for s in rounds.round_slots(task) if s.label and s.number is not None
     ]
-    found = {(a["table"] or 0, *a["cell"]) if a["cell"] else (): a for a in answers}
+    found = {_place_of(answer): answer for answer in answers}
     ordered = [found[place] for place in sorted(found, key=lambda place: (not place, place))]
     return [
         {"letter": letter, **answer, "described": kind.describe(answer)}
@@ -88,7 +113,9 @@ def _picks(task: Task) -> list[dict[str, Any]]:
 
 
 def _panes(request: HttpRequest, task: Task, answers: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    wanted = [answer["table"] for answer in answers if answer["cell"]] or [task.table_id]
+    wanted = [answer["table"] for answer in answers if answer.get("cell")]
+    wanted += [mark[0] for answer in answers for mark in answer.get("marks", [])]
+    wanted = list(dict.fromkeys(wanted)) or [task.table_id]
     if (chosen := request.GET.get("table", "")).isdecimal() and not task.pinned:
         wanted.insert(0, int(chosen[:18]))
     known = StoredTable.objects.filter(document=task.document_id).in_bulk(filter(None, wanted))
@@ -115,7 +142,10 @@ def task_page(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
             "found": search_tables(task.document_id, search, 8) if search else [],
             "suggestion": task.suggestion if decision else None,
         }
-    return page(request, member, "workflow/task.html", **context)
+    if task.kind == TaskKind.COI:
+        return page(request, member, "workflow/task.html", **context)
+    context |= {"paints": PAINTS[task.kind], "prose": task.span and prose_around(task)}
+    return page(request, member, "workflow/task_marking.html", **context)
 
 
 def _next_review(request: HttpRequest, member: Member, task: Task) -> HttpResponse:
@@ -131,11 +161,7 @@ def _next_review(request: HttpRequest, member: Member, task: Task) -> HttpRespon
 @project_page(Role.SENIOR, "POST")
 def decide(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
     task, data = get_object_or_404(member.project.tasks, pk=pk), cleaned(RulingForm(request.POST))
-    table, _colon, cell = data.pop("place").partition(":")
-    answer = {
-        "table": int(table) if cell else None,
-        "cell": PositionField(required=False).clean(cell),
-    }
+    answer = _answer_at(data.pop("place"))
     review.adjudicate(senior=member, task=task, answer=answer, **data)
     messages.success(request, _("Settled: %s") % task.question)
     if request.GET.get("spot"):

@@ -14,6 +14,7 @@ from annotation.workflow.kinds import KINDS, Answer
 from annotation.workflow.models import Decision, Label, Origin, Slot, State, Task
 from annotation.workflow.verdicts import PENDING, verdict_for
 from extraction.agreement import pattern_of
+from extraction.errors import InputError
 
 LOCK = "FOR NO KEY UPDATE"
 
@@ -87,6 +88,17 @@ def decide(
     transaction.on_commit(lambda: enforce_checks(task), robust=True)
 
 
+def settle_by_import(pk: int, answer: Answer, origin: str, **details: Any) -> bool:
+    """False where the task already has this answer. People's work is never overruled."""
+    (task,) = locked([pk])
+    if task.decision is None and not task.labelled and not task.flagged:
+        decide(task, answer, origin, None, **details)
+        return True
+    if task.decision is None or not KINDS[task.kind].same(task.decision.answer, answer):
+        raise InputError("its task already has other labels, which stand.")
+    return False
+
+
 def enforce_checks(task: Task) -> None:
     """After the commit, so that two values that settle at once are both seen."""
     for check, pks in failed_checks(task):
@@ -129,7 +141,7 @@ def settle(task: Task, project: Project, slots: list[Slot]) -> None:
 
 
 def _waiting_state(task: Task) -> str:
-    return State.PAUSED if task.key.archived else State.OPEN
+    return State.PAUSED if task.key and task.key.archived else State.OPEN
 
 
 def new_round(task: Task, member: Member | None, reason: str) -> None:

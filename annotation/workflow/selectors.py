@@ -8,7 +8,7 @@ from django.utils.translation import gettext_noop
 
 from annotation.projects.models import Member
 from annotation.workflow import gate
-from annotation.workflow.models import Label, Origin, Slot, State, Task
+from annotation.workflow.models import Label, Origin, Slot, State, Task, TaskKind
 
 WEAK = 0.5
 LABELLED, UNDID, DECIDED = gettext_noop("labelled"), gettext_noop("undid"), gettext_noop("decided")
@@ -20,7 +20,7 @@ def _id(filters: Mapping[str, Any], name: str) -> int | None:
 
 
 def filtered(member: Member, tasks: QuerySet[Task], filters: Mapping[str, Any]) -> QuerySet[Task]:
-    """By `key`, `document`, `member`, `state`, `conflicts`, `errors` (that member's) and `q`."""
+    """By `key`, `document`, `member`, `kind`, `state`, `conflicts`, their `errors` and `q`."""
     for name in ("key", "document"):
         if pk := _id(filters, name):
             tasks = tasks.filter(**{name: pk})
@@ -31,12 +31,16 @@ def filtered(member: Member, tasks: QuerySet[Task], filters: Mapping[str, Any]) 
         tasks = tasks.filter(pk__in=slots.values("task"))
     if filters.get("state") in State.values:
         tasks = tasks.filter(state=filters["state"])
+    if filters.get("kind") in TaskKind.values:
+        tasks = tasks.filter(kind=filters["kind"])
     if filters.get("conflicts"):
         tasks = tasks.filter(pattern__contains=",")
     if text := filters.get("q"):
         keys = member.project.keys.filter(text__icontains=text).values("pk")
         documents = member.project.documents.filter(name__icontains=text).values("pk")
-        tasks = tasks.filter(Q(key__in=keys) | Q(document__in=documents))
+        tasks = tasks.filter(
+            Q(key__in=keys) | Q(document__in=documents) | Q(key=None, question__icontains=text)
+        )
     return tasks
 
 
@@ -49,7 +53,9 @@ def visible_tasks(senior: Member) -> QuerySet[Task]:
 
 def without_candidate(member: Member) -> QuerySet[Task]:
     """Open tasks for which the model found nothing good."""
-    tasks = member.project.tasks.filter(state=State.OPEN, audit=False, blind=False)
+    tasks = member.project.tasks.filter(
+        kind=TaskKind.COI, state=State.OPEN, audit=False, blind=False
+    )
     tasks = tasks.filter(suggestion__confidence__lt=WEAK).exclude(first_labeller=member.pk)
     if not member.is_senior:
         tasks = tasks.filter(Q(anchor=None) | Q(anchor=member))

@@ -33,13 +33,13 @@ def lot_for(
 
 
 def new_task(
-    project: Project, document: Document, key: Key, question: str, table: int | None = None
+    project: Project, document: Document, key: Key | None, question: str, table: int | None = None
 ) -> Task:
     audit, draw = lot_for(project, document, question, table)
     return Task(
         project_id=project.pk,
         document_id=document.pk,
-        key_id=key.pk,
+        key_id=key.pk if key else None,
         question=question,
         table_id=table,
         pinned=table is not None,
@@ -88,6 +88,8 @@ def follow_edit(tasks: QuerySet[Task], member: Member, labels_hold: bool = False
     for task in (
         tasks.select_related("key", "document", "table").defer("table__content").order_by("pk")
     ):
+        if task.key is None:
+            continue
         question = None if task.key.archived else question_of(task.key, task.document)
         if task.pinned and not task.key.archived:
             if not (task.table and task.table.is_current):

@@ -7,6 +7,7 @@ from annotation.pages import page, paged, project_page
 from annotation.projects.models import Member, Role
 from annotation.workflow import gate, selectors
 from annotation.workflow.kinds import KINDS
+from annotation.workflow.marking import PAINTS
 from annotation.workflow.rounds import answer_of
 
 
@@ -14,6 +15,12 @@ from annotation.workflow.rounds import answer_of
 @project_page(Role.ANNOTATOR)
 def workbench(request: HttpRequest, member: Member) -> HttpResponse:
     return page(request, member, "workflow/workbench.html")
+
+
+@ensure_csrf_cookie
+@project_page(Role.ANNOTATOR)
+def marking(request: HttpRequest, member: Member, kind: str) -> HttpResponse:
+    return page(request, member, "workflow/marking.html", kind=kind, paints=PAINTS[kind])
 
 
 @project_page(Role.ANNOTATOR)

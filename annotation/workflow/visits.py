@@ -4,10 +4,12 @@ from typing import Any
 
 from annotation.corpus.models import Document, Key, StoredTable
 from annotation.corpus.rendering import table_html
+from annotation.learning.asking import wants_second_opinion
 from annotation.learning.models import Suggestion
 from annotation.projects.models import Member
 from annotation.sql import select
 from annotation.workflow.models import Origin, Slot, Task
+from annotation.workflow.phrases import prose_around
 
 EXAMPLES = 3
 
@@ -27,6 +29,8 @@ def _task(slot: Slot, description: str, suggestion: Suggestion | None) -> dict[s
         "suggestions": shown.answers if shown else [],
         "present": shown.present if shown else None,
         "answer": slot.label.answer if slot.label_id and slot.label else None,
+        "prose": prose_around(task) if task.span else None,
+        "second_opinion": shown is not None and wants_second_opinion(task, shown),
     }
 
 
@@ -40,11 +44,11 @@ def describe_visit(slots: list[Slot]) -> dict[str, Any] | None:
     wanted = [slot.shown_id or slot.task.suggestion_id or 0 for slot in slots]
     suggestions = {found.pk: found for found in select(Suggestion, "id IN ({})", wanted)}
     tasks = [
-        _task(slot, descriptions[slot.task.key_id], suggestions.get(pk))
+        _task(slot, descriptions.get(slot.task.key_id or 0, ""), suggestions.get(pk))
         for slot, pk in zip(slots, wanted, strict=True)
     ]
     # Top to bottom, so that the eye moves down the table.
-    tasks.sort(key=lambda task: [answer["cell"] for answer in task["suggestions"][:1]])
+    tasks.sort(key=lambda task: [answer.get("cell") for answer in task["suggestions"][:1]])
     return {
         "assisted": slots[0].shown_id is not None,
         "document": {"id": document.pk, "name": document.name, "meta": document.meta},
@@ -55,7 +59,7 @@ def describe_visit(slots: list[Slot]) -> dict[str, Any] | None:
 
 def examples_for(member: Member, task: Task) -> list[dict[str, Any]]:
     """The key's settled values in other documents."""
-    settled = Task.objects.filter(key=task.key_id, decision__isnull=False, gold=False)
+    settled = Task.objects.filter(key=task.key_id or 0, decision__isnull=False, gold=False)
     settled = settled.exclude(document=task.document_id).exclude(decision__origin=Origin.AUTO)
     settled = settled.exclude(slots__member=member).exclude(decision__text="")
     found = list(settled.select_related("decision", "document").order_by("-pk")[:EXAMPLES])

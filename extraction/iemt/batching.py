@@ -53,7 +53,7 @@ def strings_for(layout: Layout, key: KeyPhrase) -> Iterator[str]:
             yield from cue.words
 
 
-def _padded(arrays: Sequence[np.ndarray], fill: int = 0) -> Tensor:
+def padded(arrays: Sequence[np.ndarray], fill: int = 0) -> Tensor:
     shape = map(max, zip(*(array.shape for array in arrays), strict=True))
     packed = np.full((len(arrays), *shape), fill, arrays[0].dtype)
     for target, array in zip(packed, arrays, strict=True):
@@ -61,11 +61,19 @@ def _padded(arrays: Sequence[np.ndarray], fill: int = 0) -> Tensor:
     return torch.from_numpy(packed)
 
 
-def _mask(sizes: list[int]) -> Tensor:
+def mask_for(sizes: list[int]) -> Tensor:
     return torch.arange(max(sizes)) < torch.tensor(sizes)[:, None]
 
 
-def _unit_vectors(store: VectorStore, groups: Sequence[Sequence[str]]) -> Tensor:
+def joined_neighbours(tables: Sequence[np.ndarray]) -> Tensor:
+    """From indexes within each table to indexes within the padded batch."""
+    cells = max(map(len, tables))
+    nobody = len(tables) * cells
+    shifted = [np.where(own == len(own), nobody, own + i * cells) for i, own in enumerate(tables)]
+    return padded(shifted, nobody).long()
+
+
+def unit_vectors(store: VectorStore, groups: Sequence[Sequence[str]]) -> Tensor:
     """(groups, longest, E); padding repeats the empty string."""
     longest = max(1, *map(len, groups))
     texts = [text for group in groups for text in (*group, *[""] * (longest - len(group)))]
@@ -91,44 +99,39 @@ def _word_similarity(
 def collate(pairs: Sequence[tuple[Layout, KeyPhrase]], store: VectorStore) -> Batch:
     layouts, keys = [layout for layout, _ in pairs], [key for _, key in pairs]
     matches = [match(key, layout) for layout, key in pairs]
-    cell_mask = _mask([len(layout.cells) for layout in layouts])
-    cue_mask = _mask([len(layout.cues) for layout in layouts])
-    size, cells = cell_mask.shape
-    cues = cue_mask.shape[1]
+    cell_mask = mask_for([len(layout.cells) for layout in layouts])
+    cue_mask = mask_for([len(layout.cues) for layout in layouts])
+    size, cues = cue_mask.shape
 
-    cue_vectors = _unit_vectors(store, [[cue.encoded for cue in t.cues] for t in layouts])
-    key_vectors = _unit_vectors(store, [key.encoded for key in keys])
+    cue_vectors = unit_vectors(store, [[cue.encoded for cue in t.cues] for t in layouts])
+    key_vectors = unit_vectors(store, [key.encoded for key in keys])
     pair = torch.arange(size)[:, None]
-    chunks = key_vectors[pair, 1 + _padded([key.chunk_of for key in keys])]
-    own = key_vectors[pair, _padded([key.own_vector for key in keys])]
+    chunks = key_vectors[pair, 1 + padded([key.chunk_of for key in keys])]
+    own = key_vectors[pair, padded([key.own_vector for key in keys])]
     similarities = [cue_vectors @ chunks.mT, cue_vectors @ own.mT]
     similarities.append(_word_similarity(pairs, own, cues, store))
 
-    neighbours = [
-        np.where(t.neighbours == len(t.cells), size * cells, t.neighbours + i * cells)
-        for i, t in enumerate(layouts)
-    ]
-    tie_counts = _padded([t.tie_counts.reshape(-1, len(RELATIONS)) for t in layouts])
+    tie_counts = padded([t.tie_counts.reshape(-1, len(RELATIONS)) for t in layouts])
     return Batch(
         cell_mask=cell_mask,
-        cell_traits=_padded([layout.cell_traits for layout in layouts]),
-        cell_matches=_padded([found.by_cell for found in matches]),
-        lines=_padded([layout.lines for layout in layouts]).long(),
-        neighbours=_padded(neighbours, size * cells).long(),
+        cell_traits=padded([layout.cell_traits for layout in layouts]),
+        cell_matches=padded([found.by_cell for found in matches]),
+        lines=padded([layout.lines for layout in layouts]).long(),
+        neighbours=joined_neighbours([layout.neighbours for layout in layouts]),
         tie_cues=torch.from_numpy(
             np.concatenate([t.tie_cues + i * cues for i, t in enumerate(layouts)])
         ).long(),
         tie_counts=tie_counts.flatten().long(),
         cue_mask=cue_mask,
-        cue_traits=_padded([layout.cue_traits for layout in layouts]),
-        cue_matches=_padded([found.by_cue for found in matches]),
+        cue_traits=padded([layout.cue_traits for layout in layouts]),
+        cue_matches=padded([found.by_cue for found in matches]),
         cue_vectors=cue_vectors,
         cue_buckets=torch.from_numpy(np.concatenate([t.cue_buckets for t in layouts])).long(),
-        cue_bucket_counts=_padded([layout.cue_bucket_counts for layout in layouts]).flatten(),
-        token_mask=_mask([len(key.tokens) for key in keys]),
-        token_traits=_padded([key.traits for key in keys]),
-        token_buckets=_padded([key.buckets for key in keys]),
-        token_matches=_padded([found.by_token for found in matches]),
+        cue_bucket_counts=padded([layout.cue_bucket_counts for layout in layouts]).flatten(),
+        token_mask=mask_for([len(key.tokens) for key in keys]),
+        token_traits=padded([key.traits for key in keys]),
+        token_buckets=padded([key.buckets for key in keys]),
+        token_matches=padded([found.by_token for found in matches]),
         chunk_vectors=chunks,
         key_vector=key_vectors[:, 0],
         similarities=torch.stack(similarities, 3),

@@ -19,7 +19,7 @@ Pooling = Literal["cls", "mean"]
 
 
 class Encoder(nn.Module):
-    def __init__(self, name: str, pooling: Pooling) -> None:
+    def __init__(self, name: str, pooling: Pooling, max_tokens: int = MAX_TOKENS) -> None:
         super().__init__()
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
@@ -36,14 +36,14 @@ class Encoder(nn.Module):
                 f"hub: check the name and the connection, or set HF_ENDPOINT to a mirror. "
                 f"({str(error).splitlines()[0]})"
             ) from error
-        self.pooling = pooling
+        self.pooling, self.max_tokens = pooling, max_tokens
         self.size: int = self.model.config.hidden_size
         self.to(best_device()).eval()
 
     @cached_property
     def fingerprint(self) -> str:
         """Samples every weight tensor, so that other weights never share cached vectors."""
-        digest = hashlib.sha256(f"{self.pooling} {MAX_TOKENS}".encode())
+        digest = hashlib.sha256(f"{self.pooling} {self.max_tokens}".encode())
         for name, weights in self.model.state_dict().items():
             if not name.startswith("pooler"):  # Unused, and random where a checkpoint has none.
                 sample = weights.flatten()[:: 1 + weights.numel() // 1024]
@@ -52,7 +52,9 @@ class Encoder(nn.Module):
 
     def passes(self, texts: Sequence[str]) -> Iterator[tuple[list[int], Tensor]]:
         """Indexes and vectors, in groups of one token count so that nothing is padded."""
-        token_ids = self.tokenizer(list(texts), truncation=True, max_length=MAX_TOKENS).input_ids
+        token_ids = self.tokenizer(
+            list(texts), truncation=True, max_length=self.max_tokens
+        ).input_ids
         by_length: dict[int, list[int]] = {}
         for index, ids in enumerate(token_ids):
             by_length.setdefault(len(ids), []).append(index)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_expit, logsumexp
 
+from extraction.folder import Calibration
 from extraction.iemt.examples import Example
-from extraction.iemt.folder import Calibration
 from extraction.iemt.model import Model, Reading
 from extraction.iemt.scorer import Pair
 from extraction.metrics import Proportion, accuracy

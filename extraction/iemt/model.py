@@ -1,28 +1,25 @@
 """A network with its description: created, loaded, saved and asked about tables."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
 import numpy as np
-import safetensors.torch
 import torch
 from scipy.special import expit, softmax
 
-from extraction.errors import InputError, ModelError
-from extraction.iemt import folder as files
+from extraction import folder as files
+from extraction.errors import InputError
+from extraction.folder import Calibration, Description, Lineage
 from extraction.iemt.config import Config
 from extraction.iemt.device import best_device
 from extraction.iemt.encoder import Encoder, Pooling, frozen_encoder
-from extraction.iemt.folder import Calibration, Description, Lineage
 from extraction.iemt.network import DefaultScorer
 from extraction.iemt.paper import PaperScorer
 from extraction.iemt.scorer import Pair, Scorer
 from extraction.iemt.vectors import VectorStore, cache_folder
-from extraction.metrics import Proportion
 from extraction.progress import Progress, silent
+from extraction.stored import Stored
 from extraction.tables import Cell
 
 PAIRS_PER_PASS = 32
@@ -68,10 +65,14 @@ def _scorer(config: Config, cached: bool) -> Scorer:
 
 
 @dataclass
-class Model:
+class Model(Stored):
     scorer: Scorer
-    description: Description
+    description: Description[Config]
     lineage: Lineage
+
+    @property
+    def network(self) -> Scorer:
+        return self.scorer
 
     @classmethod
     def untrained(cls, config: Config, seed: int = 0, cached: bool = True) -> "Model":
@@ -80,32 +81,10 @@ class Model:
 
     @classmethod
     def load(cls, folder: Path = files.STARTER, cached: bool = True) -> "Model":
-        description = files.read_description(folder)
-        scorer = _scorer(description.config, cached)
-        try:
-            scorer.load_state_dict(safetensors.torch.load_file(folder / files.WEIGHTS))
-        except (OSError, RuntimeError, safetensors.SafetensorError) as error:
-            raise ModelError(f"The weights in {folder} are missing or damaged: {error}") from error
-        return cls(scorer, description, files.read_lineage(folder))
-
-    def describe(self, data: str, scores: dict[str, Proportion]) -> None:
-        """Adds what was just trained on to the card. Earlier scores no longer hold."""
-        self.description.data.append(data)
-        self.description.scores = msgspec.to_builtins(scores)
-
-    def save(self, folder: Path) -> None:
-        """The folder appears whole or not at all."""
-        folder = folder.resolve()
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".saving-") as scratch:
-            draft = Path(scratch, "model")
-            draft.mkdir()
-            (draft / files.WEIGHTS).write_bytes(safetensors.torch.save(self.scorer.state_dict()))
-            description = msgspec.json.format(msgspec.json.encode(self.description))
-            (draft / files.DESCRIPTION).write_bytes(description + b"\n")
-            (draft / files.LINEAGE).write_bytes(msgspec.json.encode(self.lineage, order="sorted"))
-            (draft / files.CARD).write_text(files.card(self.description, self.lineage), "utf-8")
-            draft.rename(folder)
+        description = files.read_description(folder, "coi")
+        model = cls(_scorer(description.config, cached), description, files.read_lineage(folder))
+        model.load_weights(folder)
+        return model
 
     def read(self, pairs: Sequence[Pair], progress: Progress = silent) -> list[Reading]:
         """Every table must have a cell."""

@@ -14,6 +14,7 @@ from torch.nn import functional as F
 from extraction.iemt.batching import SIMILARITIES, Batch, collate, strings_for
 from extraction.iemt.config import Config
 from extraction.iemt.device import best_device
+from extraction.iemt.grid import GridBlock, Wiring, masked_max, mlp, offsets
 from extraction.iemt.layout import (
     CELL_TRAITS,
     CUE_TRAITS,
@@ -41,19 +42,6 @@ UNIONS = (
 )
 
 
-def _mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
-
-
-def _offsets(counts: Tensor) -> Tensor:
-    return counts.cumsum(0) - counts
-
-
-def _masked_max(values: Tensor, mask: Tensor) -> Tensor:
-    """Over dimension 1."""
-    return values.masked_fill(~mask.view(*mask.shape, *[1] * (values.ndim - 2)), NEVER).max(1)[0]
-
-
 class Matcher(nn.Module):
     """Reads the key against the cues."""
 
@@ -64,22 +52,22 @@ class Matcher(nn.Module):
         self.cue_meaning = nn.Linear(encoder_size, MEANING)
         self.token_meaning = nn.Linear(encoder_size, MEANING)
         cue_inputs = CUE_TRAITS + CUE_MATCHES + 2 * SIMILARITIES + 2 + 2 * MEANING
-        self.cue = _mlp(cue_inputs, 128, 2 * SUMMARY + len(RELATIONS))
-        self.token = _mlp(KEY_TRAITS + TOKEN_MATCHES + SIMILARITIES + 1 + MEANING, 64, 16 + HEADS)
+        self.cue = mlp(cue_inputs, 128, 2 * SUMMARY + len(RELATIONS))
+        self.token = mlp(KEY_TRAITS + TOKEN_MATCHES + SIMILARITIES + 1 + MEANING, 64, 16 + HEADS)
         self.pair = nn.Linear(TOKEN_MATCHES + 2 * SIMILARITIES, 16)
         self.evidence = nn.Linear(16, 1)
         self.key = nn.Linear(MEANING, MEANING)
 
     def _sometimes_hidden(self, meaning: Tensor) -> Tensor:
         """Hides some pairs' vocabulary, so that unseen wording is handled by matching alone."""
-        return meaning * (torch.rand_like(meaning[:, :1, :1]) > 0.2) if self.training else meaning
+        return meaning * (torch.rand_like(meaning[:, :1, :1]) > 0.35) if self.training else meaning
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Evidence (B, Q, K), each cue's summary and gates, token weights (B, K, HEADS), key."""
         size, cues = batch.cue_mask.shape
         tokens = batch.token_mask[..., None]
         grams = F.embedding_bag(
-            batch.cue_buckets, self.grams.weight, _offsets(batch.cue_bucket_counts), mode="sum"
+            batch.cue_buckets, self.grams.weight, offsets(batch.cue_bucket_counts), mode="sum"
         ) / batch.cue_bucket_counts.clamp(min=1).sqrt().unsqueeze(1)
         cue_meaning = F.dropout(
             grams.view(size, cues, -1) + self.cue_meaning(batch.cue_vectors), 0.1, self.training
@@ -89,7 +77,7 @@ class Matcher(nn.Module):
         )
         key = self.key((token_meaning * tokens).sum(1) / tokens.sum(1).sqrt())[:, None]
 
-        best_similarity = _masked_max(batch.similarities, batch.cue_mask)  # (B, K, S)
+        best_similarity = masked_max(batch.similarities, batch.cue_mask)  # (B, K, S)
         shortfall = batch.similarities - best_similarity[:, None]
         holders = batch.token_matches[..., :1].sum(1)
         token_inputs = [batch.token_traits, batch.token_matches.amax(1), best_similarity]
@@ -100,10 +88,10 @@ class Matcher(nn.Module):
         cue_inputs = [
             batch.cue_traits,
             batch.cue_matches,
-            _masked_max(batch.similarities.transpose(1, 2), batch.token_mask),
+            masked_max(batch.similarities.transpose(1, 2), batch.token_mask),
             (shortfall * tokens[:, None]).sum(2) / tokens.sum(1, keepdim=True),
             whole,
-            whole - _masked_max(whole, batch.cue_mask)[:, None],
+            whole - masked_max(whole, batch.cue_mask)[:, None],
             cue_meaning,
             cue_meaning * key,
         ]
@@ -115,38 +103,6 @@ class Matcher(nn.Module):
         learnt = cue_meaning @ token_meaning.mT
         evidence = F.softplus(self.evidence(hidden)[..., 0] + literal + learnt)
         return evidence, summary, F.softplus(weights) * tokens, key
-
-
-class GridBlock(nn.Module):
-    """Mixes each cell with its neighbours and with the best of its row, column and table."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.part = width // 4
-        self.norm = nn.LayerNorm(width)
-        self.send = nn.Linear(width, 7 * self.part)
-        self.mix = _mlp(width + 7 * self.part, 2 * width, width)
-
-    def forward(self, cells: Tensor, batch: Batch, lines: Tensor, masked: bool) -> Tensor:
-        size, count, _ = cells.shape
-        normed = self.norm(cells)
-        to_lines, to_table, to_neighbours = self.send(normed).split(
-            [2 * self.part, self.part, 4 * self.part], 2
-        )
-        sent = to_lines.reshape(-1, self.part)
-        best = sent.new_zeros(int(lines.max()) + 1, self.part).scatter_reduce(
-            0, lines[:, None].expand_as(sent), sent, "amax", include_self=False
-        )
-        from_lines = best.index_select(0, lines).view(size, count, -1)
-        from_table = _masked_max(to_table, batch.cell_mask)[:, None].expand(-1, count, -1)
-        sources = (batch.neighbours * 4 + torch.arange(4, device=cells.device)).flatten()
-        sent = F.pad(to_neighbours.reshape(-1, self.part), (0, 0, 0, 4))
-        from_neighbours = sent.index_select(0, sources).view(size, count, -1)
-        received = torch.cat([from_neighbours, from_lines, from_table], 2)
-        if masked:
-            received = F.pad(received[..., : 2 * self.part], (0, 5 * self.part))
-        mixed: Tensor = self.mix(torch.cat([normed, received], 2))
-        return cells + mixed
 
 
 class DefaultScorer(Scorer):
@@ -162,7 +118,7 @@ class DefaultScorer(Scorer):
         self.blocks = nn.ModuleList(GridBlock(config.width) for _ in range(config.depth))
         self.norm = nn.LayerNorm(config.width)
         self.score = nn.Linear(config.width, 1)
-        self.presence = _mlp(2 * config.width + 1, config.width, 1)
+        self.presence = mlp(2 * config.width + 1, config.width, 1)
         self.coverage_gain = nn.Parameter(torch.tensor(8.0))
         unions = [[float(name in union) for name in RELATIONS] for union in UNIONS]
         self.views: Tensor
@@ -202,7 +158,7 @@ class DefaultScorer(Scorer):
         """Each cell's state (B, N, width), and the share of the key that it accounts for."""
         size, count = batch.cell_mask.shape
         evidence, summary, weights, key = self.matcher(batch)
-        ties = batch.tie_cues, _offsets(batch.tie_counts)
+        ties = batch.tie_cues, offsets(batch.tie_counts)
         shape = size, count, len(RELATIONS), -1
         # Words above a cell may be its header or another row's value, so each tie has a gate.
         summary, gates = summary.flatten(0, 1).tensor_split([SUMMARY], 1)
@@ -228,18 +184,14 @@ class DefaultScorer(Scorer):
 
     def _score(self, batch: Batch) -> Logits:
         cells, coverage = self._describe_cells(batch)
-        # Each row and column of each table gets a number of its own; padding goes to 0.
-        pair = torch.arange(len(cells), device=cells.device)[:, None, None]
-        axis = torch.arange(2, device=cells.device)
-        lines = 1 + (2 * pair + axis) * (batch.lines.max() + 1) + batch.lines
-        lines = (lines * batch.cell_mask[..., None]).flatten()
+        wiring = Wiring.of(batch.cell_mask, batch.neighbours, batch.lines)
         for block in self.blocks:
-            cells = block(cells, batch, lines, self.config.mask)
+            cells = block(cells, wiring, self.config.mask)
         cells = self.norm(cells)
         logits = self.score(cells)[..., 0] + self.coverage_gain * coverage
         logits = logits.masked_fill(~batch.cell_mask, NEVER)
         chances = logits.softmax(1).detach()
-        summary = [(chances[:, None] @ cells)[:, 0], _masked_max(cells, batch.cell_mask)]
+        summary = [(chances[:, None] @ cells)[:, 0], masked_max(cells, batch.cell_mask)]
         present = self.presence(torch.cat([*summary, chances.amax(1, keepdim=True)], 1))
         return Logits(logits, present[:, 0])
 

@@ -8,7 +8,7 @@ from extraction.iemt.evaluation import Outcome, evaluate
 from extraction.iemt.examples import Example
 from extraction.iemt.model import Model
 from extraction.iemt.scorer import Pair
-from extraction.metrics import accuracy, calibration_error, paired_gain, proportion
+from extraction.metrics import accuracy, calibration_error, comparison, proportion
 
 MAX_LISTED = 200
 BINS = 5
@@ -78,11 +78,4 @@ def compare(candidate: Model, active: Model, examples: Sequence[Example]) -> dic
     trained = candidate.lineage.items | active.lineage.items
     fair = [example for example in examples if example.item_hash not in trained]
     new, old = ([outcome.right for outcome in evaluate(m, fair)] for m in (candidate, active))
-    gain, lower_bound = paired_gain(new, old) if new else (0.0, -1.0)
-    return {
-        "pairs": len(new),
-        "new": accuracy(new),
-        "old": accuracy(old),
-        "gain": gain,
-        "lower_bound": lower_bound,
-    }
+    return comparison(new, old)

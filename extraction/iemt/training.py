@@ -179,4 +179,4 @@ def pretrain(
         raise InputError("No triple matched, and no table has headers to make keys from.")
     train(model, with_absent_tables(examples, tables), schedule, progress, on_loss)
     counts = ", ".join(f"{len(found):,} {rule}" for rule, found in by_rule.items() if found)
-    model.describe(f"Pre-training on {counts}", {})
+    model.description.add(f"Pre-training on {counts}", {})

@@ -143,6 +143,8 @@ def join(name: str, parts: Iterable[Document]) -> Document:
     for part in parts:
         before = len(whole.tables)
         whole.prose += [msgspec.structs.replace(p, before=p.before + before) for p in part.prose]
+        whole.roles |= part.roles
+        whole.links |= part.links
         for table in part.tables:
             own = f"{part.id}#{table.id}" if table.id in ids else table.id
             ids.add(own)

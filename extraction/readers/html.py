@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from extraction.readers.decoding import decode
 from extraction.readers.outline import (
     RAISED,
+    Marked,
     Outline,
     check_size,
     indent_levels,
@@ -17,6 +19,10 @@ from extraction.readers.outline import (
 from extraction.tables import Cell, Document
 
 MAX_COLSPAN = 1000  # As in the HTML standard.
+# The attributes of NTCIR UFO's files.
+ROLE_CELL, ROLE = "data-ufo-tde-cell-id", "data-ufo-tde-cell-type"
+LINK_CELL, PHRASE = "data-ttre-cell-id", "data-ttre-mark-id"
+LINKED = {"name": "data-ttre-name-cell-ids", "value": "data-ttre-value-cell-ids"}
 _BLOCKS = frozenset(
     "p div li ul ol dl dt dd section article header footer main nav aside blockquote pre center "
     "figure figcaption hr form h1 h2 h3 h4 h5 h6 table caption tr td th".split()
@@ -88,23 +94,20 @@ def _cells(table: LexborNode) -> list[Cell]:
                 text = _shown(raw)
                 indent = _indent(node, raw) if text and not labelled and col < 3 else 0
                 labelled = labelled or bool(text)
-                cells.append(Cell(row, col, text, rowspan, colspan, is_head or tag == "th", indent))
+                name = attributes.get(ROLE_CELL) or attributes.get(LINK_CELL)
+                is_header = is_head or tag == "th"
+                cells.append(Cell(row, col, text, rowspan, colspan, is_header, indent, name))
                 col += colspan
             row += 1
     cols = 1 + max((cell.col for cell in cells), default=0)
     check_size(row, cols)
-    return [
-        cell
-        if cell.col + cell.colspan <= cols
-        else Cell(
-            cell.row, cell.col, cell.text, cell.rowspan, cols - cell.col, cell.header, cell.indent
-        )
-        for cell in cells
-    ]
+    return [c if c.col + c.colspan <= cols else replace(c, colspan=cols - c.col) for c in cells]
 
 
 def _is_layout(table: LexborNode, cells: list[Cell]) -> bool:
     filled = [cell for cell in cells if cell.text]
+    if any(cell.id for cell in filled):
+        return False
     if table.attrs.get("role") in ("presentation", "none") or len(filled) < 2:
         return True
     nested = table.css("table")[1:]
@@ -131,20 +134,30 @@ def _add_table(table: LexborNode, outline: Outline) -> bool:
         return False
     caption = next((_shown(node.text()) for node in table.iter() if node.tag == "caption"), "")
     cells = indent_levels(join_split_figures(cells))
-    outline.add_table(cells, name=table.attrs.get("table-id"), caption=caption)
+    name = table.attrs.get("table-id") or table.attrs.get("data-ttre-table-id")
+    outline.add_table(cells, name=name, caption=caption)
     return True
+
+
+def _add_phrases_in(table: LexborNode, outline: Outline) -> None:
+    """A phrase in a cell needs a passage to stand in."""
+    for node in table.css(f"[{PHRASE}]"):
+        marked = node.attrs.get(PHRASE) or "", "", _shown(node.text())
+        outline.add_text(_shown((node.parent or node).text()), marked=[marked])
 
 
 def _walk(root: LexborNode, outline: Outline) -> None:
     """Without recursion, as unclosed tags nest thousands deep."""
     words: list[str] = []
+    marked: list[Marked] = []
     # Each entry: the children still to visit, whether they form a block, and its heading level.
     stack: list[tuple[Iterator[LexborNode], bool, int]] = [(iter([root]), True, 0)]
 
     def flush(level: int) -> None:
         if words:
-            outline.add_text(_shown("".join(words)), level)
+            outline.add_text(_shown("".join(words)), level, marked)
             words.clear()
+            marked.clear()
 
     while stack:
         children, is_block, level = stack[-1]
@@ -160,9 +173,12 @@ def _walk(root: LexborNode, outline: Outline) -> None:
             if node.tag == "table" and _add_table(node, outline):
                 for inner in node.css("table")[1:]:
                     _add_table(inner, outline)
+                _add_phrases_in(node, outline)
             else:
                 stack.append((node.iter(include_text=True), True, _heading_level(node) or level))
         else:
+            if node.tag == "mark" and (name := node.attrs.get(PHRASE)):
+                marked.append((name, _shown("".join(words)), _shown(node.text())))
             stack.append((node.iter(include_text=True), False, level))
 
 
@@ -180,6 +196,16 @@ def _remove_unseen(tree: LexborHTMLParser) -> None:
             node.decompose(recursive=False)
 
 
+def _read_labels(tree: LexborHTMLParser, document: Document) -> None:
+    for node in tree.css(f"[{ROLE}], [{LINKED['name']}]"):
+        found = {name: value or "" for name, value in node.attributes.items()}
+        if found.get(ROLE_CELL) and found.get(ROLE):
+            document.roles[found[ROLE_CELL]] = found[ROLE]
+        elif PHRASE in found:
+            linked = {role: found.get(name, "").split() for role, name in LINKED.items()}
+            document.links[found[PHRASE]] = linked
+
+
 def read(data: bytes, name: str) -> Document:
     # XHTML closes empty tags in a way that an HTML parser takes for an opening.
     tree = LexborHTMLParser(_SELF_CLOSED.sub(r"<\1\2></\1>", decode(data)))
@@ -193,4 +219,5 @@ def read(data: bytes, name: str) -> Document:
     outline = Outline(name)
     if tree.body:
         _walk(tree.body, outline)
+    _read_labels(tree, outline.document)
     return outline.document

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 
 from extraction.errors import InputError
-from extraction.tables import MAX_POSITIONS, Cell, Document, Passage, Table
+from extraction.tables import MAX_POSITIONS, Cell, Document, Passage, Span, Table
 
 MAX_CELLS = 5_000_000
 CONTEXT_LINES = 5
@@ -17,6 +18,8 @@ RAISED = str.maketrans("0123456789()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")
 _CURRENCY = re.compile(r"(?:US|[ACS])?[$€£] ?\(?|\(")
 _CLOSER = re.compile(r"\)|%|\) ?%|% ?\)")
 _FIGURE = re.compile(r"[$€£( ]*[-–—]?[\d,. ]*[\d—–-]\)?")
+
+Marked = tuple[str, str, str]  # A phrase's id, the text before it, and its own text.
 
 
 def check_size(rows: int, cols: int) -> None:
@@ -34,6 +37,7 @@ def join_split_figures(cells: list[Cell]) -> list[Cell]:
         last = joined[-1] if joined else None
         if (
             last
+            and not (last.id or cell.id)  # Labels may name either.
             and last.text
             and cell.text
             and (last.row, last.rowspan, last.col + last.colspan)
@@ -65,6 +69,13 @@ def indent_levels(cells: list[Cell]) -> list[Cell]:
     ]
 
 
+def _span_in(text: str, name: str, before: str, phrase: str) -> Span:
+    start = text.find(phrase.strip(), len(before.strip()))
+    return (
+        Span(name, start, start + len(phrase.strip())) if start >= 0 else Span(name, 0, len(text))
+    )
+
+
 class Outline:
     def __init__(self, name: str) -> None:
         self.document = Document(name)
@@ -74,10 +85,12 @@ class Outline:
         self._cells = 0
         self._ids: set[str] = set()
 
-    def add_text(self, text: str, heading_level: int = 0) -> None:
+    def add_text(self, text: str, heading_level: int = 0, marked: Sequence[Marked] = ()) -> None:
         if not (text := text.strip().strip("\ufeff")):
             return
-        self.document.prose.append(Passage(text, len(self.document.tables), heading_level > 0))
+        spans = tuple(_span_in(text, *phrase) for phrase in marked)
+        before = len(self.document.tables)
+        self.document.prose.append(Passage(text, before, heading_level > 0, spans))
         if heading_level or self._after_table:
             self._lines, self._after_table = [], False
         if heading_level:

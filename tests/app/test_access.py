@@ -12,7 +12,8 @@ from tests.team import Team
 A, S, D = "annotator", "senior", "admin"
 LEAST = {
     "GET": {
-        A: """home workbench my-labels misses documents document table api-labels-list
+        A: """home workbench roles links api-documents-prose
+            my-labels misses documents document table api-labels-list
             api-tables-detail api-tables-value api-tables-page api-tables-surroundings
             api-tasks-examples api-documents-list api-documents-detail api-documents-tables
             api-keys-list api-keys-detail api-jobs-detail""",
@@ -25,7 +26,7 @@ LEAST = {
     },
     "POST": {
         A: """api-labels-list api-visits-list api-tasks-undo api-tasks-skip api-tasks-flag
-            api-tasks-explain""",
+            api-tasks-explain api-tasks-opinion api-documents-links""",
         S: """decide change-task table api-tables-correct api-tasks-decide api-tasks-reopen
             api-tasks-value api-tasks-gold""",
         D: """documents document keys key preview checks models model auto-accept exports jobs job
@@ -33,7 +34,7 @@ LEAST = {
             api-keys-preview api-checks-list api-members-list api-members-reset-password
             api-jobs-scan api-jobs-cancel api-jobs-retry api-models-list api-models-train
             api-models-pretrain api-models-activate api-auto-accept-list api-auto-accept-stop
-            api-snapshots-list""",
+            api-snapshots-list api-documents-roles""",
     },
     "PATCH": {D: "api-documents-detail api-keys-detail api-members-detail"},
     "DELETE": {D: "api-documents-detail api-checks-detail"},
@@ -72,7 +73,7 @@ def objects_of(team):
         "key": task.key_id,
         "check": check["id"],
         "job": team.project.jobs.first().pk,
-        "model": team.project.active_model_id,
+        "model": team.project.versions.get(number=0).pk,
         "member": team.join("spare").member.pk,
         "snapshot": team.project.snapshots.get().pk,
         "task": task.pk,

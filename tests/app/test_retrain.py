@@ -61,7 +61,7 @@ def test_pretraining_counts_each_rule(team):
 
 
 def test_a_downloaded_model_uploads_but_not_with_a_strange_encoder(team):
-    data = body(team.admin.get(f"models/{team.project.active_model_id}/download/"))
+    data = body(team.admin.get(f"models/{team.project.versions.get(number=0).pk}/download/"))
     assert team.admin.send_files("models/", file=SimpleUploadedFile("m.zip", data))["number"] == 1
     source, changed = zipfile.ZipFile(io.BytesIO(data)), io.BytesIO()
     with zipfile.ZipFile(changed, "w") as archive:

@@ -34,6 +34,6 @@ class Command(TrainingCommand):
         train(model, parts["train"], schedule, progress)
         calibrate(model, parts["val"], progress)
         scores = {s: summarise(evaluate(model, parts[s], progress)) for s in ("val", "test")}
-        model.describe(f"{len(parts['train']):,} labelled tables", scores["val"])
+        model.description.add(f"{len(parts['train']):,} labelled tables", scores["val"])
         model.save(options["out"])
         self.emit({"trained_on": len(parts["train"]), **scores})

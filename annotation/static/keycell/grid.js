@@ -61,19 +61,19 @@ export class Grid {
 
   isOnScreen(cell) {
     const box = this.at(cell).getBoundingClientRect();
-    const view = this.pane.getBoundingClientRect();
+    const view = this.pane.closest(".sheet").getBoundingClientRect();
     const top = Math.max(view.top, this.at(cell).closest("tbody") ? this.pane.querySelector("thead").getBoundingClientRect().bottom : 0);
     return box.top >= top - 1 && box.bottom <= view.bottom && box.left >= view.left && box.right <= view.right;
   }
 
-  moveTo(cell, block = "nearest") {
+  moveTo(cell, block = "nearest", scrolls = true) {
     active = this;
     for (const element of document.querySelectorAll(".cursor, .header-of")) element.classList.remove("cursor", "header-of");
     this.cursor = cell && this.at(cell) ? cell : null;
     read(this);
     if (!this.cursor) return;
     const element = this.mark(cell, "cursor");
-    if (block === "nearest" || !this.isOnScreen(cell)) element.scrollIntoView({ block, inline: "nearest" });
+    if (scrolls && (block === "nearest" || !this.isOnScreen(cell))) element.scrollIntoView({ block, inline: "nearest" });
     this.onMove(this);
   }
 

@@ -1,18 +1,15 @@
 // The labelling screen: one visit to a table at a time, with all the keys that open on it.
 import { askReason, chooseTable, showGuide, showHelp, showSurroundings } from "./aids.js";
-import { call, resultOf, SignedOut } from "./api.js";
+import { call, resultOf } from "./api.js";
+import { onAction, openOutbox, start } from "./desk.js";
 import { complain, make, part, say } from "./dom.js";
 import { Grid } from "./grid.js";
-import { Outbox } from "./outbox.js";
 
 const main = document.querySelector("main");
 const finder = document.querySelector("[data-find]");
 const words = part("status").dataset;
 const grid = new Grid(part("table"), { onPick: (cell) => take({ table: grid.id, cell }) });
-const outbox = new Outbox(main.dataset.member, (trouble) => {
-  part("signed-out").hidden = !(trouble instanceof SignedOut);
-  if (trouble && part("signed-out").hidden) say("offline");
-});
+const outbox = openOutbox();
 const undoable = [];
 const tables = new Map();
 // `task` is null while the screen is changing, so that a key press never lands on what is not shown.
@@ -91,7 +88,7 @@ function draw() {
     const place = other.state === "todo" ? proposal(other) : other.answer;
     if (place?.cell && place.table === grid.id) grid.mark(place.cell, other.state === "todo" ? "other" : "taken", visit.tasks.length > 1 && number(other));
   }
-  const hidden = { acceptAll: !visit.assisted || waiting().length < 2, why: !task.suggestions.length, notInDocument: task.pinned, otherTables: task.pinned };
+  const hidden = { acceptAll: !visit.assisted || waiting().length < 2, why: !task.suggestions.length, opinion: !task.second_opinion, notInDocument: task.pinned, otherTables: task.pinned };
   hidden.nextKey = hidden.previousKey = visit.tasks.length < 2;
   for (const [name, value] of Object.entries(hidden)) document.querySelector(`[data-action=${name}]`).hidden = value;
 }
@@ -177,6 +174,15 @@ const actions = {
     for (const { cell, share } of cells) grid.mark(cell, "relied")?.style.setProperty("--share", share);
     say("explained");
   },
+  async opinion() {
+    const own = task;
+    say("thinking");
+    const { table, cells } = await resultOf(await call(`tasks/${own.id}/opinion/`, {})).finally(say);
+    if (task !== own) return;
+    if (table !== grid.id) await select(Object.assign(task, { table }));
+    for (const cell of cells) grid.mark(cell, "other", "LLM").scrollIntoView({ block: "nearest" });
+    say(cells.length ? "advised" : "unadvised");
+  },
   nextKey: () => turn(1),
   previousKey: () => turn(-1),
   async otherTables() {
@@ -195,16 +201,7 @@ const actions = {
   help: showHelp,
 };
 
-main.addEventListener("click", async (event) => {
-  const name = event.target.closest("[data-action]")?.dataset.action;
-  if (!name || event.detail > 1 || !(task || name === "undo")) return;
-  grid.pane.focus({ preventScroll: true }); // So that Enter takes the cell, not this button again.
-  try {
-    await actions[name]();
-  } catch (error) {
-    complain(error);
-  }
-});
+onAction(actions, () => task, () => grid.pane.focus({ preventScroll: true }));
 
 finder.addEventListener("input", () => {
   const [first] = grid.find(finder.value);
@@ -216,12 +213,4 @@ finder.addEventListener("keydown", (event) => {
   grid.pane.focus({ preventScroll: true });
 });
 
-for (const sent of outbox.resend()) sent.catch(complain);
-const chosen = new URLSearchParams(location.search).get("task");
-history.replaceState(null, "", location.pathname);
-fetchVisit(chosen ? { task: chosen } : {}, Number(chosen))
-  .catch((error) => {
-    complain(error);
-    return fetchVisit();
-  })
-  .catch(complain);
+start(outbox, fetchVisit);
