@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: run setup test check bench starter translations
+.PHONY: run setup test test-deployment check bench starter translations
 
 run: setup
 	@exec $(BIN)/keycell up --port $(PORT)
@@ -17,6 +17,9 @@ setup: .venv/installed
 
 test: setup
 	$(BIN)/pytest
+
+test-deployment: setup
+	$(BIN)/pytest tests/deployment/*.py
 
 check: setup
 	$(BIN)/ruff check .

@@ -18,6 +18,8 @@ USAGE = """usage: keycell COMMAND [--help]
   pretrain  Train a model on tables that have no labels.
   roles     Give each cell of a table its role.
   links     Link phrases to the cells that they refer to.
+  backup    Save the whole site to one file.
+  restore   Load a backup into an empty site.
   demo      Add a project of invented reports.
 
 `keycell help` also lists Django's commands, such as `changepassword`."""

@@ -52,7 +52,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "annotation.middleware.guard",
+    "annotation.middleware.Guard",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotation.urls"
@@ -156,11 +156,38 @@ SPECTACULAR_SETTINGS = {
 KEYCELL_ENCODERS = env.list("KEYCELL_ENCODERS", default=[])
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "")
 
+KEYCELL_OIDC_URL = env.str("KEYCELL_OIDC_URL", "")
+if KEYCELL_OIDC_URL:
+    INSTALLED_APPS += ["allauth", "allauth.account", "allauth.socialaccount"]
+    INSTALLED_APPS += ["allauth.socialaccount.providers.openid_connect"]
+    MIDDLEWARE += ["allauth.account.middleware.AccountMiddleware"]
+    SOCIALACCOUNT_ADAPTER = "annotation.operations.oidc.Adapter"
+    # The content security policy lets no form lead to another site.
+    SOCIALACCOUNT_LOGIN_ON_GET = True
+    _PROVIDER = {
+        "provider_id": "sso",
+        "client_id": env.str("KEYCELL_OIDC_CLIENT_ID"),
+        "secret": env.str("KEYCELL_OIDC_SECRET"),
+        "settings": {"server_url": KEYCELL_OIDC_URL, "oauth_pkce_enabled": True},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_PROVIDER]}}
+
+_IS_JSON = env.str("KEYCELL_LOG_FORMAT", "text") == "json"
+_FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"text": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "text"}},
+    "formatters": {
+        "line": {
+            "()": "pythonjsonlogger.json.JsonFormatter" if _IS_JSON else "logging.Formatter",
+            "fmt": _FORMAT,
+        }
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "gunicorn.error": {"handlers": [], "propagate": True},
+        "workers": {"level": "INFO" if _IS_JSON else "WARNING"},
+    },
 }

@@ -49,42 +49,45 @@ def update_rows(
             cursor.executemany(statement, values)
 
 
-def _copy(cursor: Any, table: str, columns: str, values: list[list[Any]]) -> list[int]:
-    """PostgreSQL's way. COPY returns nothing, so the ids are drawn first."""
-    draw = "SELECT nextval(pg_get_serial_sequence(%s, 'id')) FROM generate_series(1, %s)"
-    cursor.execute(draw, [table, len(values)])
-    pks = [pk for (pk,) in cursor.fetchall()]
-    with (
-        cursor.db.wrap_database_errors,
-        cursor.copy(f"COPY {table} (id, {columns}) FROM STDIN") as copy,
-    ):
-        for pk, row in zip(pks, values, strict=True):
-            copy.write_row([pk, *row])
-    return pks
+def load_rows(model: type[models.Model], names: Sequence[str], rows: list[list[Any]]) -> None:
+    """As `bulk_create`, which spends most of its time preparing values that need none of it."""
+    database, by_name = (
+        connections[DEFAULT_DB_ALIAS],
+        {f.attname: f for f in model._meta.concrete_fields},
+    )
+    fields = [by_name[name] for name in names]
+    for index, field in enumerate(fields):
+        if isinstance(field, models.JSONField | models.DateTimeField):
+            for row in rows:
+                row[index] = field.get_db_prep_save(row[index], database)
+    columns = ", ".join(database.ops.quote_name(field.column or "") for field in fields)
+    target = f"{model._meta.db_table} ({columns})"
+    with database.cursor() as cursor:
+        if database.vendor != "postgresql":
+            cursor.executemany(
+                f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(fields))})", rows
+            )
+            return
+        with database.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
 
 
-def _insert(cursor: Any, table: str, columns: str, values: list[list[Any]]) -> list[int]:
-    """SQLite's way. Within a transaction, each id follows the last."""
-    marks = ", ".join(["%s"] * len(values[0]))
-    cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks})", values)
-    (last,) = cursor.execute("SELECT last_insert_rowid()").fetchone()
-    return list(range(last - len(values) + 1, last + 1))
+def _new_ids(table: str, count: int) -> list[int]:
+    """In SQLite, the transaction's lock keeps them free."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            draw = "SELECT nextval(pg_get_serial_sequence(%s, 'id')) FROM generate_series(1, %s)"
+            cursor.execute(draw, [table, count])
+            return [pk for (pk,) in cursor.fetchall()]
+        cursor.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = %s", [table])
+        (last,) = cursor.fetchone()
+        return list(range(last + 1, last + 1 + count))
 
 
 @transaction.atomic(savepoint=False)
 def insert_rows(model: type[Row], rows: Sequence[Row]) -> None:
-    """As `bulk_create`, which spends most of its time preparing values that need none of it."""
-    if not rows:
-        return
-    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
-    read, database = attrgetter(*(field.attname for field in fields)), connections[DEFAULT_DB_ALIAS]
-    values = [list(read(row)) for row in rows]
-    for index, field in enumerate(fields):
-        if isinstance(field, models.JSONField | models.DateTimeField):
-            for own in values:
-                own[index] = field.get_db_prep_save(own[index], database)
-    columns = ", ".join(database.ops.quote_name(field.column or "") for field in fields)
-    write = _copy if database.vendor == "postgresql" else _insert
-    with database.cursor() as cursor:
-        for row, pk in zip(rows, write(cursor, model._meta.db_table, columns, values), strict=True):
-            row.pk, row._state.adding = pk, False
+    for row, pk in zip(rows, _new_ids(model._meta.db_table, len(rows)), strict=True):
+        row.pk, row._state.adding = pk, False
+    names = [field.attname for field in model._meta.concrete_fields]
+    load_rows(model, names, list(map(list, map(attrgetter(*names), rows))))

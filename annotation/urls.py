@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib.auth import views as auth
 from django.urls import include, path, register_converter, reverse_lazy
 from django.urls.converters import IntConverter
@@ -5,7 +6,6 @@ from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from annotation import health
 from annotation.corpus import api as corpus_api
 from annotation.corpus import key_views
 from annotation.corpus import views as corpus
@@ -15,6 +15,8 @@ from annotation.jobs import api as jobs_api
 from annotation.jobs import views as jobs
 from annotation.learning import api as learning_api
 from annotation.learning import views as learning
+from annotation.operations import health
+from annotation.operations import views as operations
 from annotation.projects import api as projects_api
 from annotation.projects import views as projects
 from annotation.reports import api as reports_api
@@ -86,6 +88,10 @@ project_pages = [
 change_password = auth.PasswordChangeView.as_view(
     template_name="accounts/password.html", success_url=reverse_lazy("account")
 )
+sign_in = auth.LoginView.as_view(
+    template_name="accounts/sign_in.html",
+    extra_context={"has_sso": bool(settings.KEYCELL_OIDC_URL)},
+)
 urlpatterns = [
     path("api/projects/<id:project>/", include(project_api.urls)),
     path("api/", include(site_api.urls)),
@@ -96,8 +102,13 @@ urlpatterns = [
     path("account/", projects.account, name="account"),
     path("account/password/", change_password, name="password"),
     path("account/tokens/<id:pk>/revoke/", projects.revoke_token, name="revoke-token"),
-    path("sign-in/", auth.LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
+    path("sign-in/", sign_in, name="sign-in"),
     path("sign-out/", auth.LogoutView.as_view(), name="sign-out"),
     path("language/", set_language, name="language"),
     path("health/", health.health, name="health"),
+    path("health/all/", health.everything, name="health-all"),
+    path("metrics/", operations.metrics, name="metrics"),
+    path("workers/", operations.workers, name="workers"),
 ]
+if settings.KEYCELL_OIDC_URL:
+    urlpatterns += [path("", include("allauth.socialaccount.providers.openid_connect.urls"))]

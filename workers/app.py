@@ -19,7 +19,8 @@ app.task(name=TASK)(running.run_job)
 
 @signals.worker_ready.connect
 def start_housekeeping(**details: Any) -> None:
-    threading.Thread(target=housekeeping.forever, daemon=True).start()
+    queues = sorted(app.amqp.queues.consume_from)
+    threading.Thread(target=housekeeping.forever, args=[queues], daemon=True).start()
 
 
 @signals.setup_logging.connect

@@ -6,13 +6,13 @@ import uuid
 from django.core.files import File
 
 from annotation.datasets.export import write_export
-from annotation.datasets.snapshots import freeze, unsaved_snapshot
+from annotation.datasets.freezing import freeze
+from annotation.datasets.snapshots import unsaved_snapshot
 from workers.run import Run
 
 
 def run_export(run: Run) -> None:
-    run.progress("Freezing the decisions", 0, 0)
-    frozen = freeze(run.project, run.params["method"])
+    frozen = freeze(run.project, run.params["method"], progress=run.progress)
     snapshot = unsaved_snapshot(run.project, frozen, run.params["name"])
     with tempfile.TemporaryFile() as draft:
         write_export(draft, snapshot, frozen, run.params, run.progress)

@@ -6,7 +6,7 @@ from typing import Any
 
 from annotation.corpus.models import Document, StoredTable
 from annotation.corpus.tables import load_document
-from annotation.datasets.snapshots import Frozen
+from annotation.datasets.freezing import Frozen
 from annotation.datasets.splits import SPLITS
 from annotation.learning.models import ModelVersion
 from annotation.workflow.marking import answer_from
@@ -60,7 +60,7 @@ def retrain(
     """Gives the model and its report. Only `val` is compared."""
     named = Document.objects.filter(project=run.project)
     document = cache(lambda name: load_document(named.get(name=name).pk))
-    records = sorted(frozen.markings, key=lambda record: record.document)
+    records = sorted(frozen.markings(base.kind), key=lambda record: record.document)
     parts = {s: [Item(document(r.document), r) for r in records if r.split == s] for s in SPLITS}
     model, rival = load_marker(base), marker_to_ask(active)
     curves = Curves(run, lambda: None)

@@ -1,6 +1,7 @@
 """Claims a job, runs it, and records how it ended."""
 
 import logging
+import time
 import uuid
 from importlib import import_module
 
@@ -63,8 +64,11 @@ def run_job(pk: int) -> None:
         close_old_connections()
     if (run := claim(pk)) is None:
         return
+    started = time.monotonic()
     try:
         _work(run)
+        about = {"job": pk, "kind": run.job.kind, "seconds": round(time.monotonic() - started, 2)}
+        logger.info("Job %s ran.", pk, extra=about)
     except Stopped:
         _end(run, JobState.CANCELLED)
     except KeycellError as error:

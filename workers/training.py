@@ -10,8 +10,9 @@ import msgspec
 
 from annotation.corpus.models import StoredTable
 from annotation.corpus.tables import load_tables
+from annotation.datasets.freezing import Frozen, freeze, tables_for
 from annotation.datasets.models import Method
-from annotation.datasets.snapshots import Frozen, freeze, tables_for, unsaved_snapshot
+from annotation.datasets.snapshots import unsaved_snapshot
 from annotation.datasets.splits import SPLITS
 from annotation.learning import versions
 from annotation.learning.models import ModelVersion, Source
@@ -52,10 +53,11 @@ def _resumable(schedule: Schedule, run: Run) -> Schedule:
 
 def _examples(run: Run, frozen: Frozen) -> dict[str, list[Example]]:
     run.progress("Loading the tables", 0, 0)
-    stored = (msgspec.json.decode(c, type=Table) for c in tables_for(run.project, frozen))
+    stored = (msgspec.json.decode(c, type=Table) for c in tables_for(frozen))
     tables = {table.id: table for table in stored}
-    side = {label.id: label.split for label in frozen.labels}
-    examples = with_absent_tables(examples_from(frozen.labels, tables), tables.values())
+    labels = sorted(frozen.labels(), key=lambda label: int(label.id))
+    side = {label.id: label.split for label in labels}
+    examples = with_absent_tables(examples_from(labels, tables), tables.values())
     return {split: [e for e in examples if side[e.label] == split] for split in SPLITS}
 
 
@@ -94,10 +96,12 @@ def _publish(run: Run, model: Stored, found: dict[str, Any], **fields: Any) -> M
 
 
 def run_training(run: Run) -> None:
-    run.progress("Freezing the decisions", 0, 0)
     kind = run.params["of"]
     active = active_version(run.project, kind)
-    base, frozen = versions.base_of(active), freeze(run.project, Method.RETRAINING, kind)
+    base, frozen = (
+        versions.base_of(active),
+        freeze(run.project, Method.RETRAINING, kind, run.progress),
+    )
     same = run.project.versions.filter(parent=base, snapshot__content_hash=frozen.content_hash)
     if unchanged := same.first():
         run.result = {"unchanged": unchanged.number, "version": unchanged.pk}

@@ -2,7 +2,6 @@
 
 import tempfile
 import zipfile
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,11 @@ import msgspec
 
 from annotation.corpus.models import StoredTable
 from annotation.corpus.tables import chunks
+from annotation.datasets.freezing import Frozen
 from annotation.datasets.models import Snapshot
-from annotation.datasets.snapshots import Frozen
 from annotation.datasets.splits import SPLITS
 from annotation.projects.models import Project
-from annotation.workflow.models import Label
+from annotation.workflow.models import Label, TaskKind
 from extraction.exchange import LabelRecord, encode_line
 from extraction.progress import Progress
 from extraction.tables import Table
@@ -25,7 +24,7 @@ _HUB_NAMES = {"train": "train", "val": "validation", "test": "test"}
 _SPANS = ("row", "col", "rowspan", "colspan")
 
 
-def _rows(project: Project, labels: list[LabelRecord]) -> Iterator[list[dict[str, Any]]]:
+def _rows(project: Project, labels: Iterable[LabelRecord]) -> Iterator[list[dict[str, Any]]]:
     """Every field is always there and never null, so that readers infer one schema."""
     for chunk in chunks(labels, 500):
         stored = StoredTable.objects.filter(project=project, name__in={r.table for r in chunk})
@@ -96,14 +95,13 @@ def _card(snapshot: Snapshot, splits: dict[str, int]) -> str:
 
 
 def write_splits(
-    archive: zipfile.ZipFile, snapshot: Snapshot, labels: list[LabelRecord], progress: Progress
+    archive: zipfile.ZipFile, snapshot: Snapshot, frozen: Frozen, progress: Progress
 ) -> None:
-    sizes = Counter[str](label.split or "" for label in labels)
+    sizes = {split: sum(1 for _ in frozen.lines(TaskKind.COI, split)) for split in SPLITS}
     filled = {split: sizes[split] for split in SPLITS if sizes[split]}
     for done, split in enumerate(filled):
         progress("Writing the data set", done, len(filled))
-        own = [label for label in labels if label.split == split]
-        _write_split(archive, _HUB_NAMES[split], _rows(snapshot.project, own))
+        _write_split(archive, _HUB_NAMES[split], _rows(snapshot.project, frozen.labels(split)))
     archive.writestr("README.md", _card(snapshot, filled))
 
 
@@ -112,7 +110,7 @@ def write_raw_labels(archive: zipfile.ZipFile, project: Project, frozen: Frozen)
     names = dict(StoredTable.objects.filter(project=project).values_list("pk", "name"))
 
     def rows() -> Iterator[dict[str, Any]]:
-        for chunk in chunks(int(r.id) for part in (frozen.labels, frozen.markings) for r in part):
+        for chunk in chunks(msgspec.json.decode(line)["id"] for line in frozen.lines(None)):
             found = Label.objects.filter(slot__task__in=chunk).select_related("slot").order_by("pk")
             for label in found:
                 answer, slot = label.answer or {}, label.slot

@@ -1,7 +1,7 @@
 """Writes a snapshot as a ZIP of exchange files."""
 
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
 from typing import IO, Any
@@ -11,11 +11,12 @@ import msgspec
 from annotation.corpus.models import Prose, StoredTable
 from annotation.corpus.tables import chunks, load_document
 from annotation.datasets import dataset
+from annotation.datasets.freezing import Frozen, tables_for
 from annotation.datasets.models import Snapshot
-from annotation.datasets.snapshots import Frozen, tables_for
 from annotation.datasets.splits import SPLITS
 from annotation.projects.models import Project
 from annotation.workflow.kinds import MARKINGS
+from annotation.workflow.models import TaskKind
 from extraction.exchange import DocumentRecord, KeyRecord, MarkingRecord, encode_line
 from extraction.marking import ufo
 from extraction.progress import Progress
@@ -25,17 +26,13 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 
 
-class _Named(msgspec.Struct):
-    document: str
-
-
 def _keys(project: Project) -> Iterator[bytes]:
     fields = ("text", "group", "description", "value_type", "only_where", "everywhere", "archived")
     for row in project.keys.order_by("pk").values_list(*fields):
         yield encode_line(KeyRecord(*row))
 
 
-def _documents(project: Project, names: set[str]) -> Iterator[bytes]:
+def _documents(project: Project, names: Container[str]) -> Iterator[bytes]:
     units: dict[int, dict[str, str]] = {}
     corrected = StoredTable.objects.filter(project=project).exclude(corrected_unit="")
     for document, name, unit in corrected.values_list("document", "name", "corrected_unit"):
@@ -65,12 +62,10 @@ def write_export(
     progress: Progress,
 ) -> None:
     project = snapshot.project
-    documents: set[str] = set()
 
     def tables() -> Iterator[bytes]:
-        for count, content in enumerate(tables_for(project, frozen)):
+        for count, content in enumerate(tables_for(frozen)):
             progress("Writing tables", count, 0)
-            documents.add(msgspec.json.decode(content, type=_Named).document)
             yield content + b"\n"
 
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -90,17 +85,16 @@ def write_export(
         }
         write(MANIFEST, [msgspec.json.format(encode_line(manifest))])
         write("tables.jsonl", tables())
-        write("documents.jsonl", _documents(project, documents))
+        write("documents.jsonl", _documents(project, frozen.documents))
         write("keys.jsonl", _keys(project))
         for split in (*SPLITS, None):
-            lines = [encode_line(label) for label in frozen.labels if label.split == split]
-            if split or lines:
-                write(f"{split or 'auto-accepted'}.labels.jsonl", lines)
+            if split or (TaskKind.COI, split) in frozen.parts:
+                write(f"{split or 'auto-accepted'}.labels.jsonl", frozen.lines(TaskKind.COI, split))
         for kind in MARKINGS:
-            if own := [record for record in frozen.markings if record.kind == kind]:
-                write(f"{kind}.jsonl", map(encode_line, own))
+            if own := list(frozen.markings(kind)):
+                write(f"{kind}.jsonl", frozen.lines(kind))
                 write(f"ufo/{kind}.json", [encode_line(_ufo_answers(project, own))])
         if options.get("dataset"):
-            dataset.write_splits(archive, snapshot, frozen.labels, progress)
+            dataset.write_splits(archive, snapshot, frozen, progress)
         if options.get("raw_labels"):
             dataset.write_raw_labels(archive, project, frozen)

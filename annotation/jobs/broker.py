@@ -46,3 +46,8 @@ def _sender() -> Celery:
 
 def send(job: int, queue: str) -> None:
     _sender().send_task(TASK, [job], queue=queue)
+
+
+def check() -> None:
+    with _sender().connection_for_write() as connection:
+        connection.ensure_connection(max_retries=0)

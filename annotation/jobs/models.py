@@ -69,3 +69,11 @@ class Job(models.Model):
     @property
     def can_retry(self) -> bool:
         return self.state in (JobState.FAILED, JobState.CANCELLED)
+
+
+class Worker(models.Model):
+    """A worker's last sign of life."""
+
+    name = models.CharField(max_length=300, unique=True)
+    queues = models.JSONField()
+    seen = models.DateTimeField()

@@ -12,6 +12,6 @@ def mark_active(apps, schema_editor):
 class Migration(migrations.Migration):
     dependencies = [("annotation", "0002_task_kinds")]
     operations = [
-        migrations.RunPython(mark_active),
+        migrations.RunPython(mark_active, migrations.RunPython.noop),
         migrations.RemoveField(model_name="project", name="active_model"),
     ]

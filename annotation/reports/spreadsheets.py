@@ -3,8 +3,10 @@
 import csv
 import io
 import re
+import tempfile
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from typing import IO
 
 from django.http import FileResponse
 
@@ -24,13 +26,13 @@ def _inert(value: object) -> object:
     return f"'{value}" if is_risky else value
 
 
-def _csv(rows: Rows) -> bytes:
-    text = io.StringIO()
+def _csv(rows: Rows, file: IO[bytes]) -> None:
+    text = io.TextIOWrapper(file, "utf-8-sig", newline="")  # Excel needs the mark to read UTF-8.
     csv.writer(text).writerows(map(_inert, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
+    text.detach()
 
 
-def _xlsx(rows: Rows) -> bytes:
+def _xlsx(rows: Rows, file: IO[bytes]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -57,11 +59,11 @@ def _xlsx(rows: Rows) -> bytes:
         if len(row) > EXCEL_COLUMNS or count > EXCEL_ROWS:
             raise InputError("This is more than Excel can hold. Choose CSV.")
         sheet.append([cell(value) for value in row])
-    buffer = io.BytesIO()
-    book.save(buffer)
-    return buffer.getvalue()
+    book.save(file)
 
 
 def spreadsheet(rows: Rows, name: str, extension: str) -> FileResponse:
-    data = _xlsx(rows) if extension == "xlsx" else _csv(rows)
-    return FileResponse(io.BytesIO(data), as_attachment=True, filename=f"{name}.{extension}")
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (The response closes it.)
+    (_xlsx if extension == "xlsx" else _csv)(rows, file)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{name}.{extension}")

@@ -39,9 +39,9 @@ LEAST = {
     "PATCH": {D: "api-documents-detail api-keys-detail api-members-detail"},
     "DELETE": {D: "api-documents-detail api-checks-detail"},
 }
-OPEN = {"sign-in", "sign-out", "language", "health"}
+OPEN = {"sign-in", "sign-out", "language", "health", "health-all"}
 SIGNED_IN = {"projects", "account", "password", "revoke-token", "schema", "api-docs"}
-SIGNED_IN |= {"api-projects-list", "api-projects-detail"}
+SIGNED_IN |= {"api-projects-list", "api-projects-detail", "workers", "metrics"}
 
 
 def routes(patterns=None, prefix=""):

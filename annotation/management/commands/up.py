@@ -1,3 +1,4 @@
+import logging
 import os
 import signal
 import socket
@@ -18,6 +19,7 @@ from annotation.jobs.models import QUEUES
 from annotation.projects.services import new_password
 
 SECONDS_TO_STOP = 5
+logger = logging.getLogger(__name__)
 
 
 def _commands(host: str, port: int, workers: bool) -> dict[str, list[str]]:
@@ -87,8 +89,8 @@ class Command(BaseCommand):
             while time.sleep(0.5) or not stopping:  # type: ignore[func-returns-value]
                 for name, process in running.items():
                     if process.poll() is not None:
-                        self.stderr.write(
-                            f"The {name} stopped ({process.returncode}). Restarting it."
+                        logger.error(
+                            "The %s stopped (%s). Restarting it.", name, process.returncode
                         )
                         time.sleep(1)
                         running[name] = subprocess.Popen(commands[name])

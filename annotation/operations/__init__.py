@@ -1,0 +1,1 @@
+"""Running a site: health, metrics, workers, single sign-on and backups."""
