@@ -5,7 +5,17 @@ from importlib import import_module
 
 import msgspec
 
-NAMES = ("model", "workbench", "documents", "learning", "scan", "marking", "baselines")
+NAMES = (
+    "model",
+    "workbench",
+    "documents",
+    "learning",
+    "scan",
+    "marking",
+    "baselines",
+    "wide",
+    "commands",
+)
 
 if len(sys.argv) != 2 or sys.argv[1] not in NAMES:
     sys.exit(f"usage: make bench NAME={'|'.join(NAMES)}")

@@ -22,7 +22,7 @@ from extraction.iemt.search import combine
 from extraction.iemt.training import schedule_for, train
 from extraction.ranking import margin, uncertainty_order
 
-RETRAIN_AT = (200, 450, 700, 2000)
+RETRAIN_AT = (200, 450, 700, 1000, 2000)
 SEEDS = (0, 1, 2)
 SAMPLE, PRECISION = 1500, 0.99
 DOCUMENT_TASKS = 3500  # Searching a whole report costs fifteen times as much.
@@ -50,7 +50,7 @@ def _replay(seed: int, by_uncertainty: bool) -> tuple[list[float], Model, list[E
         pool = _least_sure(model, pool) if by_uncertainty else pool
         known, pool = known + pool[: count - len(known)], pool[count - len(known) :]
         model = variant("no u4")
-        train(model, known, replace(schedule_for(model, count), seed=seed))
+        train(model, known, replace(schedule_for(model, known), seed=seed))
         curve.append(measures.table_given(model, valid.examples).value or 0)
     print(f"seed {seed}, {'default' if by_uncertainty else 'random'}: {curve}", file=sys.stderr)
     return curve, model, pool

@@ -1,7 +1,6 @@
 """The model's accuracy on the valid parts, its ablations, and its speed beside the paper's."""
 
 import random
-import subprocess
 import sys
 import tempfile
 import time
@@ -11,6 +10,7 @@ from typing import Any
 import msgspec
 
 from benchmarks import measures
+from benchmarks.commands import measured
 from benchmarks.data import DATA, SETS, in_calibration_slice, in_held_out_group, load
 from benchmarks.recipe import labelled
 from benchmarks.variants import ABLATIONS, variant
@@ -60,12 +60,8 @@ def fifty_labels() -> list[float | None]:
     """U4 valid after retraining on labels from reports that the starter never trained on."""
     fresh, scores = [e for e in labelled("u4") if in_calibration_slice(e.table)], []
     for seed in range(5):
-        model = Model.load()
-        train(
-            model,
-            random.Random(seed).sample(fresh, 50),
-            replace(schedule_for(model, 50), seed=seed),
-        )
+        model, few = Model.load(), random.Random(seed).sample(fresh, 50)
+        train(model, few, replace(schedule_for(model, few), seed=seed))
         scores.append(measures.table_given(model, load("u4", "valid").examples).value)
     return scores
 
@@ -102,15 +98,9 @@ def speed() -> dict[str, Any]:
 def retraining() -> dict[str, Any]:
     """`keycell train` on all of U4's training labels. The variants have warmed the cache."""
     files = [f"--{part}={DATA / 'u4' / f'train.{part}.jsonl.gz'}" for part in ("tables", "labels")]
-    # A child inherits its parent's peak memory, so it reports its own.
-    code = "from annotation.cli import main; main(); print(open('/proc/self/status').read())"
     with tempfile.TemporaryDirectory() as scratch:
-        started = time.perf_counter()
-        command = [sys.executable, "-c", code, "train", *files, f"--out={scratch}/model"]
-        printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-        seconds = time.perf_counter() - started
-    peak = int(printed.partition("VmHWM:")[2].split()[0])
-    return {"retrain_seconds": round(seconds), "retrain_gb": round(peak / 2**20, 1)}
+        found = measured("train", *files, f"--out={scratch}/model")
+    return {f"retrain_{name}": value for name, value in found.items()}
 
 
 def paper_preset() -> dict[str, Any]:

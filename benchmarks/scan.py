@@ -5,7 +5,6 @@ from benchmarks import site  # isort: skip
 import subprocess
 import tempfile
 import time
-from pathlib import Path
 from typing import Any
 
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -29,12 +28,6 @@ def _until_idle(admin: Member) -> dict[str, float]:
     return {"first_s": round(first, 1), "all_s": round(time.perf_counter() - started, 1)}
 
 
-def _peak_gb(server: Server) -> float:
-    children = Path(f"/proc/{server.process.pid}/task/{server.process.pid}/children").read_text()
-    statuses = (Path(f"/proc/{pid}/status").read_text() for pid in children.split())
-    return round(max(int(text.partition("VmHWM:")[2].split()[0]) for text in statuses) / 2**20, 1)
-
-
 def _new_key(server: Server) -> dict[str, Any]:
     """Warm: a key that differs only in its year has been asked, so the vectors are cached."""
     admin = site.new_project("warm")
@@ -50,7 +43,7 @@ def _new_key(server: Server) -> dict[str, Any]:
         figures["preview_s"] = round(time.perf_counter() - started, 1)
         client.call(f"{api}keys/", {"text": text})
         figures["new_key"] = _until_idle(admin)
-    return figures | {"worker_gb": _peak_gb(server)}
+    return figures | {"worker_gb": server.peak_gb()}
 
 
 def _new_report(server: Server) -> dict[str, float]:

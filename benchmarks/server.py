@@ -12,9 +12,12 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Browser, sync_playwright
+
+KEYCELL = [sys.executable, "-c", "from annotation.cli import main; main()"]
 
 
 @dataclass
@@ -26,12 +29,20 @@ class Server:
     def url(self) -> str:
         return f"http://127.0.0.1:{self.port}"
 
+    def peak_gb(self) -> float:
+        """Of its largest worker so far."""
+        children = Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read_text()
+        statuses = (Path(f"/proc/{pid}/status").read_text() for pid in children.split())
+        return round(
+            max(int(text.partition("VmHWM:")[2].split()[0]) for text in statuses) / 2**20, 1
+        )
+
 
 class Client:
     """One kept-alive connection, signed in with a session as a browser is."""
 
     def __init__(self, server: Server, session: str) -> None:
-        self._connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=120)
+        self._connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=600)
         token = "a" * 32
         self._headers = {"Cookie": f"sessionid={session}; csrftoken={token}", "X-CSRFToken": token}
 
@@ -40,7 +51,7 @@ class Client:
         self._connection.request("GET" if body is None else "POST", path, body, headers)
         response = self._connection.getresponse()
         data = response.read()
-        if response.status >= 300:
+        if response.status >= 400:
             raise RuntimeError(f"{path}: {response.status} {data[:300]!r}")
         return data
 
@@ -57,7 +68,7 @@ class Client:
 def running(*options: str, env: dict[str, str] | None = None, **popen: Any) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [sys.executable, "-c", "from annotation.cli import main; main()", "up"]
+    command = [*KEYCELL, "up"]
     environment = os.environ | {"DJANGO_SETTINGS_MODULE": "annotation.settings"} | (env or {})
     process = subprocess.Popen(
         [*command, "--port", str(port), *options], env=environment, start_new_session=True, **popen

@@ -13,7 +13,6 @@ from typing import Any
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.db.models import F
-from django.utils import timezone
 from msgspec.structs import replace
 
 from annotation.corpus.models import Key, StoredTable
@@ -21,8 +20,9 @@ from annotation.jobs.models import Job
 from annotation.learning.models import Suggestion
 from annotation.learning.selectors import active_version
 from annotation.projects.models import Member
-from annotation.workflow.models import Decision, Label, Slot, Task
+from annotation.workflow.models import Task
 from benchmarks.data import load
+from benchmarks.load import add_agreed_labels, copy_rows, cycles, link_rows, page_ms
 from benchmarks.server import Client, Server, chromium, running
 from extraction.exchange import LabelRecord, Query, encode_line
 
@@ -86,27 +86,6 @@ def _import_and_export(server: Server, admin: Member) -> dict[str, float]:
     }
 
 
-def _copy(model: Any, source: Any, where: str, **columns: str) -> None:
-    """Inserts a row for each row of `source`; columns that are not given are copied by name."""
-    names = [field.column for field in model._meta.concrete_fields if field.column != "id"]
-    values = ", ".join(columns.get(name, f'"{name}"') for name in names)
-    target = ", ".join(f'"{name}"' for name in names)
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"INSERT INTO {model._meta.db_table} ({target}) SELECT {values} "
-            f"FROM {source._meta.db_table} AS source WHERE {where}"
-        )
-
-
-def _link(model: Any, column: str, other: Any, back: str, where: str = "TRUE") -> None:
-    table, others = model._meta.db_table, other._meta.db_table
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"UPDATE {table} SET {column} = o.id FROM {others} o "
-            f"WHERE o.{back} = {table}.id AND {where}"
-        )
-
-
 @transaction.atomic
 def _reopen_with_suggestions(admin: Member) -> None:
     """Every task is open, and opens on a table of its own: the worst case of one key a visit."""
@@ -122,7 +101,7 @@ def _reopen_with_suggestions(admin: Member) -> None:
         ),
         batch_size=1000,
     )  # fmt: skip
-    _link(Task, "suggestion_id", Suggestion, "task_id")
+    link_rows(Task, "suggestion_id", Suggestion, "task_id")
     tasks.update(state="open", decision=None, scanned_with=0, rank=F("draw"))
     fields = {"name": "name || '-' || t.id"}
     names = [f.column for f in StoredTable._meta.concrete_fields if f.column != "id"]
@@ -143,48 +122,12 @@ def _add_finished_tasks(admin: Member, people: list[Member]) -> None:
     """Nine settled tasks, each with two labels, for each task there is."""
     last_task = Task.objects.order_by("-pk")[0].pk
     for copy in range(1, COPIES + 1):
-        _copy(Key, Key, "id <= 1000", text=f"text || ' {copy}'")
-        _copy(
+        copy_rows(Key, Key, "id <= 1000", text=f"text || ' {copy}'")
+        copy_rows(
             Task, Task, f"id <= {last_task}", key_id=f"key_id + {1000 * copy}", state="'settled'",
             labelled="2", pattern="'2'", hit="TRUE", suggestion_id="NULL", decision_id="NULL",
         )  # fmt: skip
-    new, now = f"id > {last_task}", f"'{timezone.now():%Y-%m-%d} 00:00:01'"
-    answer = """'{"table": null, "cell": null}'"""
-    for number in (0, 1):
-        _copy(
-            Slot, Task, new, task_id="id", number=str(number), reason="'random'", expires="NULL",
-            member_id=f"{people[0].pk} + (id + {number}) % {len(people)}", skipped="FALSE",
-            shown_id="NULL", label_id="NULL", labelled_at=now, seconds="3", verdict="'blind:right'",
-        )  # fmt: skip
-    _copy(Label, Slot, f"task_id > {last_task}", slot_id="id", answer=answer, created=now)
-    _link(Slot, "label_id", Label, "slot_id", f"task_id > {last_task}")
-    _copy(
-        Decision, Task, new, task_id="id", origin="'agreement'", answer=answer, text="''",
-        value="NULL", value_corrected="FALSE", member_id="NULL", note="''", created=now,
-    )  # fmt: skip
-    _link(Task, "decision_id", Decision, "task_id", f"o.task_id > {last_task}")
-
-
-def _cycles(server: Server, api: str, session: str, count: int) -> list[float]:
-    client, times = Client(server, session), []
-    visit = client.call(f"{api}visits/", {})["visit"]
-    for _ in range(count):
-        (task,) = visit["tasks"]
-        cell = visit["table"]["html"].rpartition('data-cell="')[2].partition('"')[0].split(",")
-        label = {"task": task["id"], "table": visit["table"]["id"], "cell": cell, "seconds": 2}
-        started = time.perf_counter()
-        visit = client.call(f"{api}labels/", {"labels": [label], "next": True})["visit"]
-        times.append(time.perf_counter() - started)
-    return times
-
-
-def _page_ms(client: Client, path: str) -> int:
-    times = []
-    for _ in range(5):
-        started = time.perf_counter()
-        client.send(path)
-        times.append(time.perf_counter() - started)
-    return round(median(times) * 1000)
+    add_agreed_labels(last_task, people, """'{"table": null, "cell": null}'""")
 
 
 def _in_browser(server: Server, member: Member) -> dict[str, int]:
@@ -206,14 +149,14 @@ def _measure(server: Server, admin: Member, people: list[Member]) -> dict[str, A
         connection.cursor().execute("VACUUM ANALYZE")
     api, sessions = site.api_of(admin), [site.session_of(person) for person in people]
     # One person opens tasks and the next settles them, which is the slower of the two.
-    alone = max(median(_cycles(server, api, session, 100)) for session in sessions[:2])
+    alone = max(median(cycles(server, api, session, 100)) for session in sessions[:2])
     started = time.perf_counter()
     with ThreadPoolExecutor(len(people)) as pool:
-        done = sum(map(len, pool.map(lambda session: _cycles(server, api, session, 60), sessions)))
+        done = sum(map(len, pool.map(lambda session: cycles(server, api, session, 60), sessions)))
     rate = done / (time.perf_counter() - started)
     client, base = Client(server, site.session_of(admin)), f"/p/{admin.project_id}/"
-    pages = {path or "home": _page_ms(client, base + path) for path in (*LISTS, *REPORTS)}
-    pages["my-labels/"] = _page_ms(Client(server, sessions[0]), f"{base}my-labels/")
+    pages = {path or "home": page_ms(client, base + path) for path in (*LISTS, *REPORTS)}
+    pages["my-labels/"] = page_ms(Client(server, sessions[0]), f"{base}my-labels/")
     figures = {"cycle_ms": round(alone * 1000, 1), "labels_per_s": round(rate), "pages_ms": pages}
     figures |= _in_browser(server, people[0])
     print(figures, file=sys.stderr)

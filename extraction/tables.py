@@ -139,6 +139,8 @@ class Document(msgspec.Struct, omit_defaults=True):
     tables: list[Table] = []
     prose: list[Passage] = []
     meta: dict[str, str] = {}
+    # What could not be read, though the rest was.
+    warnings: list[str] = []
     # Labels that came in the file, by the ids of cells and spans, as in UFO's answer files.
     roles: dict[str, str] = {}
     links: dict[str, dict[str, list[str]]] = {}

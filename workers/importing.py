@@ -55,6 +55,7 @@ def _import_documents(run: Run, sources: list[files.Source], importer: Importer)
         except InputError as error:
             importer.errors.append(str(error))
             continue
+        importer.errors += read.warnings
         importer.counts.update(documents=1, tables=len(read.tables))
 
 

@@ -68,7 +68,7 @@ def _retrain(
     parts, model = _examples(run, frozen), load_model(base)
     watched = random.Random(0).sample(parts["val"], min(len(parts["val"]), EXAMPLES_ON_CURVE))
     curves = Curves(run, lambda: summarise(evaluate(model, watched))["all keys"].value)
-    schedule = _resumable(schedule_for(model, len(parts["train"])), run)
+    schedule = _resumable(schedule_for(model, parts["train"], run.progress), run)
     train(model, parts["train"], schedule, curves.progress, curves.losses.append)
     calibrate(model, parts["val"], run.progress)
     val, test = (evaluate(model, parts[split], run.progress) for split in ("val", "test"))

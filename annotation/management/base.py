@@ -73,6 +73,10 @@ class FileCommand(BaseCommand):
             raise InputError("There is no file here that Keycell reads.")
         for name, parts in files.grouped(readable, grouping):
             try:
-                yield files.join(name, (files.read_file(s.read(), s.name) for s in parts))
+                document = files.join(name, (files.read_file(s.read(), s.name) for s in parts))
             except InputError as error:
                 self.errors.append(str(error))
+                continue
+            for warning in document.warnings:
+                self.stderr.write(warning)
+            yield document

@@ -60,7 +60,7 @@ class Matcher(nn.Module):
 
     def _sometimes_hidden(self, meaning: Tensor) -> Tensor:
         """Hides some pairs' vocabulary, so that unseen wording is handled by matching alone."""
-        return meaning * (torch.rand_like(meaning[:, :1, :1]) > 0.35) if self.training else meaning
+        return meaning * (torch.rand_like(meaning[:, :1, :1]) > 0.2) if self.training else meaning
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Evidence (B, Q, K), each cue's summary and gates, token weights (B, K, HEADS), key."""

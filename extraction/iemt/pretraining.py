@@ -7,6 +7,7 @@ from itertools import groupby
 
 from extraction.iemt.examples import Example
 from extraction.iemt.header_keys import header_examples
+from extraction.iemt.stacking import stacked
 from extraction.iemt.triples import Triple, match_triples
 from extraction.progress import Progress, silent
 from extraction.tables import Table
@@ -15,6 +16,7 @@ HEADERS = "keys made from headers"
 # Encoding is the cost, so several keys share a table, and a long table is cut to its top.
 KEYS_PER_TABLE = 6
 MAX_ROWS = 40
+STACKED_SHARE = 0.25
 
 
 def _top_of(table: Table, rows: int) -> Table:
@@ -57,5 +59,7 @@ def pretraining_examples(
         if len(made) >= limit:
             break
         if table not in used:
-            made += header_examples(_top_of(table, rows), KEYS_PER_TABLE, rng)
+            top = _top_of(table, rows)
+            shown = stacked(top, rng) if rng.random() < STACKED_SHARE else top
+            made += header_examples(shown, KEYS_PER_TABLE, rng)
     return {**by_rule, HEADERS: made[:limit]}

@@ -20,8 +20,9 @@ from extraction.tables import Position, Table
 from extraction.text import short_hash
 
 CHECKPOINT_SECONDS = 60
-# With fewer labels than this, a trained model takes smaller steps, so that it keeps what it knows.
-LABELS_FOR_FULL_STEPS = 10_000
+# With fewer labels, or a smaller share of them wrong, a trained model takes smaller steps, so that
+# it keeps what it knows.
+LABELS_FOR_FULL_STEPS, ERRORS_FOR_FULL_STEPS = 700, 0.2
 
 Item = tuple[Pair, tuple[Position, ...]]
 
@@ -36,14 +37,23 @@ class Schedule:
     checkpoint: Path | None = None
 
 
-def schedule_for(model: Model, labels: int) -> Schedule:
+def schedule_for(
+    model: Model, examples: Sequence[Example], progress: Progress = silent
+) -> Schedule:
     """Minutes on a CPU for any number of labels."""
-    labels = max(labels, 1)
+    labels = max(len(examples), 1)
     if not model.lineage.items:
         return Schedule(epochs=min(30, max(4, 20_000 // labels)))
+    answered = [example for example in examples if example.cells]
+    sample = random.Random(0).sample(answered, min(len(answered), LABELS_FOR_FULL_STEPS))
+    readings = model.read([Pair(example.table, example.key) for example in sample], progress)
+    wrong = sum(
+        r.best(1)[0][0].position not in e.cells for e, r in zip(sample, readings, strict=True)
+    )
+    need = min(1, max(0.1, wrong / max(len(sample), 1) / ERRORS_FOR_FULL_STEPS))
     return Schedule(
-        epochs=min(6, max(1, 15_000 // labels)),
-        rate_scale=0.4 * min(1, math.sqrt(labels / LABELS_FOR_FULL_STEPS)),
+        epochs=min(10, max(1, 11_000 // labels)),
+        rate_scale=need * min(1, math.sqrt(labels / LABELS_FOR_FULL_STEPS)),
     )
 
 

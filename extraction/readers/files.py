@@ -143,6 +143,7 @@ def join(name: str, parts: Iterable[Document]) -> Document:
     for part in parts:
         before = len(whole.tables)
         whole.prose += [msgspec.structs.replace(p, before=p.before + before) for p in part.prose]
+        whole.warnings += [f"{part.id}: {warning}" for warning in part.warnings]
         whole.roles |= part.roles
         whole.links |= part.links
         for table in part.tables:

@@ -30,7 +30,7 @@ _BLOCKS = frozenset(
 _UNSEEN = r"script, style, title, template, noscript, rt, ix\:header, [hidden]"
 _HIDING = re.compile(r"(?<!-)(?:display\s*:\s*none|(?P<invisible>visibility\s*:\s*hidden))", re.I)
 _HIDDEN_CLASS = re.compile(r"(?:^|})\s*\.([a-z_][\w-]*)\s*{[^{}]*display\s*:\s*none", re.I)
-_SELF_CLOSED = re.compile(r"<(td|th|title|script|style|div|span|p|a|textarea)(\s[^<>]*)?/>", re.I)
+_NOT_VOID = re.compile(r"<(td|th|title|script|style|div|span|p|a|textarea)(?:\s[^<>]*+)?\Z", re.I)
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _INTEGER = re.compile(r"\s*\+?0*(\d{1,9})")
 _HEADING_CLASS = re.compile(r"head(?:ing)?[ _-]?([1-6])", re.I)
@@ -83,8 +83,10 @@ def _cells(table: LexborNode) -> list[Cell]:
                 while busy_until.get(col, 0) > row:
                     col += 1
                 attributes, raw = node.attributes, node.text()
-                rowspan = min(_span(attributes.get("rowspan")) or end, end - row)
-                colspan = min(_span(attributes.get("colspan")) or 1, MAX_COLSPAN)
+                rowspan = colspan = 1
+                if "rowspan" in attributes or "colspan" in attributes:
+                    rowspan = min(_span(attributes.get("rowspan")) or end, end - row)
+                    colspan = min(_span(attributes.get("colspan")) or 1, MAX_COLSPAN)
                 if colspan > 1:  # A span stops short of a cell that comes down from above.
                     taken = (i for i in range(colspan) if busy_until.get(col + i, 0) > row)
                     colspan = next(taken, colspan)
@@ -206,9 +208,16 @@ def _read_labels(tree: LexborHTMLParser, document: Document) -> None:
             document.links[found[PHRASE]] = linked
 
 
+def _as_html(text: str) -> str:
+    """XHTML closes empty tags in a way that an HTML parser takes for an opening."""
+    *parts, last = text.split("/>")
+    tags = (_NOT_VOID.match(part, part.rfind("<")) for part in parts)
+    ends = (f"></{tag[1]}>" if tag else "/>" for tag in tags)
+    return "".join([*map(str.__add__, parts, ends), last])
+
+
 def read(data: bytes, name: str) -> Document:
-    # XHTML closes empty tags in a way that an HTML parser takes for an opening.
-    tree = LexborHTMLParser(_SELF_CLOSED.sub(r"<\1\2></\1>", decode(data)))
+    tree = LexborHTMLParser(text := _as_html(decode(data)))
     _remove_unseen(tree)
     for node in tree.css("sup"):
         node.insert_before(node.text().strip().translate(RAISED))
@@ -219,5 +228,6 @@ def read(data: bytes, name: str) -> Document:
     outline = Outline(name)
     if tree.body:
         _walk(tree.body, outline)
-    _read_labels(tree, outline.document)
+    if "data-ufo-" in text or "data-ttre-" in text:
+        _read_labels(tree, outline.document)
     return outline.document

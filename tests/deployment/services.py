@@ -16,9 +16,9 @@ import psycopg
 import pytest
 import requests
 
+from benchmarks.server import KEYCELL
 from tests.live.conftest import wait_until
 
-KEYCELL = [sys.executable, "-c", "from annotation.cli import main; main()"]
 QUEUES = {"worker": ["interactive", "batch"], "trainer": ["train"]}
 
 

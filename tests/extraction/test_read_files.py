@@ -107,6 +107,22 @@ def test_a_scan_and_a_locked_pdf_say_so():
         files.read_file(pdf(ruled(ROWS[::2]), locked=True), "l.pdf")
 
 
+def test_a_scanned_page_among_others_is_named():
+    scan, document = io.BytesIO(), pypdfium2.PdfDocument(pdf(ruled(ROWS[::2])))
+    Image.new("RGB", (200, 200)).save(scan, "PDF")
+    document.import_pages(pypdfium2.PdfDocument(scan.getvalue()))
+    read = files.join("r", [files.read_file(saved(document), "r.pdf")])
+    assert (
+        len(read.tables) == 1
+        and "r.pdf: Pages with only an image were not read: 2." in read.warnings[0]
+    )
+
+
+def test_a_file_that_ends_within_a_character_says_so():
+    with pytest.raises(InputError, match="cut short or damaged, at byte 20"):
+        files.read_file("項目,金額\n売上高".encode()[:-1], "cut.csv")
+
+
 def test_too_many_pages_are_refused():
     document = pypdfium2.PdfDocument.new()
     for _ in range(2001):

@@ -4,6 +4,7 @@ from functools import cache
 
 import pytest
 
+from annotation.corpus.sources import place_of
 from benchmarks.data import DATA
 from extraction.headers import Headers
 from extraction.readers.files import read_file
@@ -110,3 +111,27 @@ def test_indentation_shows_the_hierarchy():
     table = tables(NSF)[0]
     parent = named(table, "Life sciences")[0]
     assert table.cell_at((parent.row + 1, 0)).indent > parent.indent
+
+
+@pytest.mark.parametrize(
+    ("name", "index", "text", "address"),
+    [
+        (HOUSING, 0, "United States", "B5"),
+        (HOUSING, 0, "Period", "A5"),
+        (HOUSING, 0, "1,377", "B9"),
+        (NSF, 0, "1987", "B4"),
+        (NSF, 0, "Field of study", "A4"),
+        (NSF, 0, "17.90", "C7"),
+        (TAXES, 1, "13,532.0", "B7"),
+    ],
+)
+def test_addresses(name, index, text, address):
+    table = tables(name)[index]
+    assert place_of(table, named(table, text)[0]) == f"{table.meta['sheet']}!{address}"
+
+
+def test_titles_are_context_and_placeholders_are_no_numbers():
+    table = tables(TAXES)[1]
+    assert table.meta["sheet"] == "Table 6.1" and all(cell.colspan == 1 for cell in table.cells)
+    assert [read_value(table, named(table, t)[0]).kind for t in ("-", "na")] == ["nil", "text"]
+    assert [table.shape[1] for table in tables(INDIA)] == [9]

@@ -30,7 +30,7 @@ class Command(TrainingCommand):
         from extraction.iemt.training import schedule_for, train
 
         progress = PrintedProgress()
-        schedule = self.adjusted(schedule_for(model, len(parts["train"])), options)
+        schedule = self.adjusted(schedule_for(model, parts["train"], progress), options)
         train(model, parts["train"], schedule, progress)
         calibrate(model, parts["val"], progress)
         scores = {s: summarise(evaluate(model, parts[s], progress)) for s in ("val", "test")}

@@ -132,10 +132,10 @@ def _pages(data: bytes) -> Iterator[Page]:
 
 def read(data: bytes, name: str) -> Document:
     blocks: list[tuple[int, Found | _Paragraph]] = []
-    scans = []
+    scans: list[int] = []
     open_table: Found | None = None  # The one that reached the foot of the last page.
     for page in _pages(data):
-        scans.append(page.has_images)
+        scans += [page.number] * page.has_images
         own = blocks_of(page)
         tables = [(index, block) for index, block in enumerate(own) if isinstance(block, Found)]
         last = tables[-1][1] if tables and _is_margin(own[tables[-1][0] :]) else None
@@ -158,6 +158,11 @@ def read(data: bytes, name: str) -> Document:
             outline.add_text(
                 block.text, heading_level=int(block.is_large and block.text[0].isalnum())
             )
-    if any(scans) and not outline.document.tables:
+    if scans and not outline.document.tables:
         raise InputError(_SCANNED)
+    if scans:
+        pages = ", ".join(map(str, scans[:30])) + ", …" * (len(scans) > 30)
+        outline.document.warnings.append(
+            f"Pages with only an image were not read: {pages}. Run them through OCR."
+        )
     return outline.document
