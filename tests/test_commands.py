@@ -98,7 +98,8 @@ def test_roles_and_links_use_ufos_ids_or_name_cells_by_their_place(run, tmp_path
     (tmp_path / "links.html").write_bytes(with_links(labelled=False))
     (roles,), (links,) = run("roles", "roles.html"), run("links", "links.html")
     assert (len(roles), roles["t-r1c1"], links["m0"]["name"][-1]) == (8, "data", "t-r1c0")
-    assert run("roles", "r.html")[0]["r.html#2-r2c1"] == "data"
+    (plain,) = run("roles", "r.html")
+    assert plain["r.html#2-r2c1"] == "data" != plain["r.html#2-r1c1"]  # A figure, and its year.
     (tmp_path / "p.html").write_bytes(report("A") + b"<p>Total  assets include land.</p>")
     ((found,),) = (line.values() for line in run("links", "p.html", "--phrase", "total assets"))
     assert "p.html#3-r6c0" in found["name"]

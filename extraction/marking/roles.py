@@ -21,7 +21,13 @@ from extraction.text import Shape, shape_of
 NAMES = ROLES["roles"]
 TRAITS = CELL_TRAITS + 16 + 12 + 8
 GRAMS = 24
+_BARE_YEAR = re.compile(r"(?:FY ?)?(?:19|20)\d\d")
 _FIGURES = re.compile(r"0[0,.]*")
+
+
+def _as_trained(text: str) -> str:
+    """English reports head a column with a bare year. The starter's Japanese ones never do."""
+    return f"{text[-4:]}年3月期" if _BARE_YEAR.fullmatch(text) else text
 
 
 def _grams(masked: str) -> list[int]:
@@ -32,7 +38,7 @@ def _grams(masked: str) -> list[int]:
 
 
 def _own_traits(cell: Cell, shape: tuple[int, int]) -> list[float]:
-    words, text = phrase(cell.text), cell.text
+    words = phrase(text := _as_trained(cell.text))
     return [
         words.is_total, bool(words.years), words.years_back is not None,
         "。" in text or ". " in text,
@@ -75,7 +81,7 @@ def _line_traits(cells: list[Cell], masked: list[str]) -> np.ndarray:
 
 def sheet_of(table: Table) -> Sheet:
     layout = layout_of(table)
-    masked = [phrase(cell.text).encoded for cell in layout.cells]
+    masked = [phrase(_as_trained(cell.text)).encoded for cell in layout.cells]
     own = np.array([_own_traits(cell, table.shape) for cell in layout.cells], np.float32)
     return Sheet(
         places=[(table.id if cell.text else "", *cell.position) for cell in layout.cells],
