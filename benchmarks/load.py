@@ -62,7 +62,9 @@ def cycles(server: Server, api: str, session: str, count: int, pause: float = 0)
         started = time.perf_counter()
         visit = client.call(f"{api}labels/", {"labels": [label], "next": True})["visit"]
         times.append(time.perf_counter() - started)
-        time.sleep(pause)
+        if pause:
+            client.close()  # The server would, meanwhile.
+            time.sleep(pause)
     return times
 
 

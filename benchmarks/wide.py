@@ -65,7 +65,8 @@ def _settle_every_key(admin: Member, people: list[Member], tables: int) -> None:
     keys, stored = (model.objects.filter(project=admin.project) for model in (Key, StoredTable))
     fixed = {
         "kind": "'coi'", "span": "''", "state": "'settled'", "pattern": "'2'", "round": "1",
-        "labelled": "2", "hit": "TRUE", "question": "text", "key_id": "id", "draw": "id % 97 / 97.0",
+        "labelled": "2", "hit": "TRUE", "question": "text", "key_id": "id", 
+        "draw": "id % 97 / 97.0",
         **dict.fromkeys(["pinned", "flagged", "gold", "audit", "blind"], "FALSE"),
         **dict.fromkeys(["decision_id", "suggestion_id", "anchor_id"], "NULL"),
         **dict.fromkeys(["scanned_with", "first_labeller", "priority", "rank"], "0"),

@@ -7,6 +7,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from annotation.demo.reports import report
+from tests.samples import ASKED
 from tests.team import grid, jsonl
 from tests.ufo import with_links, with_roles
 
@@ -110,3 +111,9 @@ def test_roles_trains_a_model_that_it_then_uses(run, tmp_path):
     options = ("--preset", "default", "--epochs", "40")
     assert run("roles", "u.html", "--train", "model", *options) == [{"trained_on": 1}]
     assert run("roles", "u.html", "--model", "model")[0]["t-r1c1"] == "metadata"
+
+
+@pytest.mark.parametrize("name", ASKED)
+def test_extract_gives_the_sample_documents_values(run, shared, name):
+    found = run("extract", shared.parent / "documents" / name, "--json", "--key", *ASKED[name])
+    assert {line["key"]: line["value"] for line in found} == ASKED[name]

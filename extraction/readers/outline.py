@@ -105,6 +105,7 @@ class Outline:
         *,
         name: str | None = None,
         caption: str = "",
+        shared: Sequence[str] = (),
         page: int | None = None,
         meta: dict[str, Any] | None = None,
     ) -> None:
@@ -116,7 +117,7 @@ class Outline:
             raise InputError(f"It has over {MAX_CELLS:,} cells, which is the limit for one file.")
         if caption:
             self._lines = [caption] if self._after_table else [*self._lines, caption]
-        lines = [*(text for _, text in self._headings), *self._lines][-CONTEXT_LINES:]
+        lines = [*(text for _, text in self._headings), *shared, *self._lines][-CONTEXT_LINES:]
         # A long paragraph names its table, and often the unit, at its end.
         context = tuple(line[-CONTEXT_LENGTH:] for line in lines)
         tables = self.document.tables

@@ -66,6 +66,7 @@ def add_sheet(outline: Outline, cells: list[Cell], sheet: str | None = None) -> 
     by_row: dict[int, Row] = {}
     for cell in cells:
         by_row.setdefault(cell.row, []).append(cell)
+    titles: list[str] = []
     for block in _blocks(list(by_row.values())):
         wide = [index for index, row in enumerate(block) if len(row) > 1]
         if not wide:  # A sheet of notes.
@@ -77,10 +78,14 @@ def add_sheet(outline: Outline, cells: list[Cell], sheet: str | None = None) -> 
         # A lone header over the figures belongs to the table; a title starts at the left edge.
         while first and block[first - 1][0].col > left and block[first - 1][0].colspan > 1:
             first -= 1
-        for row in block[:first]:
-            outline.add_text(" ".join(cell.text for cell in row))
+        own = [" ".join(cell.text for cell in row) for row in block[:first]]
+        for line in own:
+            outline.add_text(line)
+        # Under a sheet's title and unit line, each table has a shorter title of its own.
+        shared = titles[: max(len(titles) - len(own), 0)] if own else []
+        titles = [*shared, *own]
         grid, rows, cols = _grid(block[first:last])
         meta: dict[str, Any] = {"sheet": sheet, "rows": rows, "cols": cols} if sheet else {}
-        outline.add_table(grid, meta=meta)
+        outline.add_table(grid, meta=meta, shared=shared)
         for row in block[last:]:
             outline.add_text(" ".join(cell.text for cell in row))

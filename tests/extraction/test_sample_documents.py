@@ -95,6 +95,7 @@ def test_spans(name, index, text, span):
         (FUND, 0, "Net Asset Value at 31 December", "2016", "49,144,825", "49144825"),
         (HOUSING, 0, "March", "Total", "1,377", "1377000"),
         (HOUSING, 0, "Mar. 2019 from Feb. 2019", "Total", "-1.7%", "-0.017"),
+        (HOUSING, 1, "March", "Total", "117.6", "117600"),
         (NSF, 0, "Life sciences", "1987 Percent", "17.90", "0.1790"),
         (TAXES, 1, "Crude oil and LPG", "2003–04", "13,532.0", "13532000000"),
     ],

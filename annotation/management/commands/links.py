@@ -30,3 +30,8 @@ class Command(MarkingCommand):
                 self.stderr.write(f"{document.id}: “{text}” is not in its prose.")
             for phrase in found:
                 yield MarkingRecord(id="", kind="links", document=document.id, phrase=phrase)
+
+    def printable(self, document: Document, answers: dict[str, Any]) -> dict[str, Any]:
+        """A mark that holds no text links to nothing, but is answered all the same."""
+        empty = (s.id for passage in document.prose for s in passage.spans if s.start == s.end)
+        return answers | {name: {"name": [], "value": []} for name in empty}
