@@ -30,6 +30,7 @@ from extraction.tables import Cell, Table
 # Documents, tables in each, and keys.
 SIZES = {"small": (5, 54, 20), "large": (500, 540, 1000)}
 ANNOTATORS, OPEN_TASKS, SECONDS_A_LABEL = 50, 1200, 2
+LAYOUTS = ("wide", "long")
 PAGES = (
     "", "documents/", "documents/{document}/", "documents/{document}/?q=Item+7", "keys/", "tasks/",
     "tasks/?q=Item+7", "tasks/{task}/", "review/", "review/spot-check/", "misses/", "results/",
@@ -65,7 +66,7 @@ def _settle_every_key(admin: Member, people: list[Member], tables: int) -> None:
     keys, stored = (model.objects.filter(project=admin.project) for model in (Key, StoredTable))
     fixed = {
         "kind": "'coi'", "span": "''", "state": "'settled'", "pattern": "'2'", "round": "1",
-        "labelled": "2", "hit": "TRUE", "question": "text", "key_id": "id", 
+        "labelled": "2", "hit": "TRUE", "question": "text", "key_id": "id",
         "draw": "id % 97 / 97.0",
         **dict.fromkeys(["pinned", "flagged", "gold", "audit", "blind"], "FALSE"),
         **dict.fromkeys(["decision_id", "suggestion_id", "anchor_id"], "NULL"),
@@ -126,7 +127,7 @@ def _measure(server: Server, name: str) -> dict[str, Any]:
     paths = [*(f"/p/{admin.project_id}/{p}" for p in PAGES), *(api + c for c in CALLS), "/metrics/"]
     times = {path: page_ms(Client(server, session), path.format(**ids)) for path in paths}
     print(name, times, file=sys.stderr)
-    for layout in ("wide", "long"):
+    for layout in LAYOUTS:
         for kind in ("csv", "xlsx"):
             path = f"{api}reports/results/?format={kind}&layout={layout}"
             timed(f"results, {layout} {kind}", lambda c, path=path: c.send(path))  # type: ignore[misc]

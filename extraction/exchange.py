@@ -136,8 +136,7 @@ def _decode(line: str, kind: type[Record], where: str) -> Record:
     try:
         record = msgspec.json.decode(line, type=kind, strict=False)  # Takes 1.0 and "1" for 1.
         if isinstance(record, Table):
-            _ = record.grid  # Building the grid finds overlapping cells.
-            del record.__dict__["grid"]
+            record.check()
     except (msgspec.DecodeError, InputError) as error:
         raise InputError(f"{where}: {error}") from error
     return record
@@ -159,26 +158,26 @@ def read_records(path: Path, kind: type[Record]) -> Iterator[Record]:
         yield from records_in(stream, path.name, kind)
 
 
-def read_mixed(
-    stream: IO[bytes], name: str
-) -> Iterator[Table | LabelRecord | MarkingRecord | Query | KeyRecord | DocumentRecord]:
+def _kind_of(line: str, where: str) -> type:
+    fields = _decode(line, dict[str, msgspec.Raw], where).keys()
+    if "cells" in fields:
+        return Table
+    if "cell" in fields:
+        return LabelRecord
+    if "key" in fields:
+        return Query if {"table", "document"} & fields else KeyRecord
+    if "kind" in fields:
+        return MarkingRecord
+    if "document" in fields and "id" not in fields:
+        return DocumentRecord
+    raise InputError(f"{where}: not a table (no `cells`), label, query, key or document.")
+
+
+def read_mixed(stream: IO[bytes], name: str, only: type | None = None) -> Iterator[Any]:
     """Reads any exchange file, telling each line's kind by its fields."""
     for line, where in _numbered_lines(stream, name):
-        fields = _decode(line, dict[str, msgspec.Raw], where).keys()
-        if "cells" in fields:
-            yield _decode(line, Table, where)
-        elif "cell" in fields:
-            yield _decode(line, LabelRecord, where)
-        elif "kind" in fields and "key" not in fields:
-            yield _decode(line, MarkingRecord, where)
-        elif {"table", "document"} & fields and "key" in fields:
-            yield _decode(line, Query, where)
-        elif "key" in fields:
-            yield _decode(line, KeyRecord, where)
-        elif "document" in fields and "id" not in fields:
-            yield _decode(line, DocumentRecord, where)
-        else:
-            raise InputError(f"{where}: not a table (no `cells`), label, query, key or document.")
+        if only in (None, kind := _kind_of(line, where)):
+            yield _decode(line, kind, where)
 
 
 def encode_line(record: object) -> bytes:

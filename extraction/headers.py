@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import groupby
+from operator import attrgetter
 
 from extraction.tables import Cell, Position, Table
 from extraction.text import Shape, shape_of, squeeze
@@ -16,11 +17,17 @@ class Headers:
     def __init__(self, table: Table) -> None:
         self.table = table
         self._filled: dict[int, list[Cell]] = {}
-        for cell in sorted(table.cells, key=lambda cell: cell.position):
-            if shape_of(cell.text) != Shape.EMPTY:
-                self._filled.setdefault(cell.row, []).append(cell)
-        self._valued = {row for row, cells in self._filled.items() if not all(map(_is_text, cells))}
+        for cell in sorted(
+            (c for c in table.cells if c.text.strip()), key=attrgetter("row", "col")
+        ):
+            self._filled.setdefault(cell.row, []).append(cell)
+        self._valued: dict[int, bool] = {}
         self._left_edge = min((cells[0].col for cells in self._filled.values()), default=0)
+
+    def _has_values(self, row: int) -> bool:
+        if row not in self._valued:
+            self._valued[row] = not all(map(_is_text, self._filled.get(row, [])))
+        return self._valued[row]
 
     def _is_section(self, row: int) -> bool:
         cells = self._filled.get(row, [])
@@ -45,7 +52,7 @@ class Headers:
             return above[:1]
         run: list[Cell] = []
         for other in reversed(above):
-            if _is_text(other) and (other.row not in self._valued or other is above[0]):
+            if _is_text(other) and (not self._has_values(other.row) or other is above[0]):
                 run.insert(0, other)
             elif run:
                 break

@@ -78,6 +78,14 @@ class Table(msgspec.Struct, frozen=True, eq=False, omit_defaults=True, dict=True
                     line[col] = cell
         return grid
 
+    def check(self) -> None:
+        """That it is within the limit, and that no cells overlap."""
+        plain = {(c.row, c.col) for c in self.cells if c.rowspan == c.colspan == 1}
+        corner = [1 + max(line) for line in zip(*plain, strict=True)] or [0, 0]
+        if len(plain) < len(self.cells) or corner[0] * corner[1] > MAX_POSITIONS:
+            _ = self.grid
+            del self.__dict__["grid"]
+
     @cached_property
     def digest(self) -> str:
         """Names the content, so that a table is recognised under any id and any spacing."""

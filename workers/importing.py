@@ -59,9 +59,9 @@ def _import_documents(run: Run, sources: list[files.Source], importer: Importer)
         importer.counts.update(documents=1, tables=len(read.tables))
 
 
-def _records(source: files.Source) -> Iterator[Any]:
+def _records(source: files.Source, only: type | None = None) -> Iterator[Any]:
     with source.open() as stream:
-        yield from read_mixed(stream, source.name)
+        yield from read_mixed(stream, source.name, only)
 
 
 def _survey(run: Run, source: files.Source) -> dict[type, int]:
@@ -106,7 +106,7 @@ def _import_records(run: Run, sources: list[files.Source], importer: Importer) -
     ]
     for stage, kind, store in steps:
         holders = [source for source, counts in surveys.items() if kind in counts]
-        records = (r for source in holders for r in _records(source) if isinstance(r, kind))
+        records = (r for source in holders for r in _records(source, kind))
         done, total = 0, sum(surveys[source][kind] for source in holders)
         split: Any = _whole_documents if kind is Table else partial(chunks, size=RECORDS_PER_WRITE)
         for batch in filter(None, split(records)):

@@ -66,7 +66,7 @@ class FileCommand(BaseCommand):
         sources = list(files.attempt(files.unpacked, found, self.errors))
         for source in (source for source in sources if source.is_exchange):
             with source.open() as stream:
-                tables = (r for r in read_mixed(stream, source.name) if isinstance(r, Table))
+                tables = read_mixed(stream, source.name, Table)
                 yield from group_documents(index_tables(tables).values()).values()
         readable = [s for s in sources if files.is_readable(s) and not s.is_exchange]
         if not readable and not self.errors and not any(s.is_exchange for s in sources):

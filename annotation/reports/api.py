@@ -1,4 +1,4 @@
-from django.http import FileResponse
+from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -40,14 +40,14 @@ class Reports(ProjectViewSet):
 
     @extend_schema(responses=FILE)
     @action(["GET"], detail=False)
-    def csv(self, request: Request, project: int) -> FileResponse:
+    def csv(self, request: Request, project: int) -> StreamingHttpResponse:
         return spreadsheet(
             report_rows(project_report(self.member.project)), "keycell-report", "csv"
         )
 
     @extend_schema(parameters=[SheetSerializer], responses=FILE)
     @action(["GET"], detail=False)
-    def results(self, request: Request, project: int) -> FileResponse:
+    def results(self, request: Request, project: int) -> StreamingHttpResponse:
         """The results sheet. It has settled values only, unless you ask for more."""
         asked = valid(SheetSerializer, request.query_params)
         documents = find_documents(self.member.project, asked["q"])

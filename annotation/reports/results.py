@@ -149,14 +149,14 @@ def _provenance(member: Member, rows: list[list[Entry]]) -> dict[int, list[objec
     picked = [entry for row in rows for entry in row if entry.cell and entry.table]
     tables = load_tables({entry.table or 0 for entry in picked})
     add_headers(member, rows, tables)
-    stored = StoredTable.objects.in_bulk(list(tables))
+    titles = dict(StoredTable.objects.filter(pk__in=tables).values_list("pk", "title"))
     found: dict[int, list[object]] = {}
     for entry in picked:
         table, (row, col) = tables[entry.table or 0], entry.cell or (0, 0)
         place = place_of(table, table.cell_at((row, col)))
         found[entry.task or 0] = [
             table.id,
-            stored[entry.table].title,
+            titles[entry.table or 0],
             row,
             col,
             place,
@@ -177,7 +177,7 @@ def export_rows(
         headings = ["key", "value", "status", "origin", "confidence", "printed", "table", "title"]
         headings += ["row", "col", "place", "headers"]
     yield ["document", *details, *headings]
-    for batch in chunks(documents, max(1, 5000 // max(len(keys), 10))):
+    for batch in chunks(documents, max(1, 1000 // max(len(keys), 10))):
         rows = sheet(member, batch, keys, suggestions)
         sources = _provenance(member, rows) if long else {}
         for document, row in zip(batch, rows, strict=True):

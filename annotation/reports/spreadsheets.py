@@ -1,15 +1,17 @@
 """Rows as CSV or XLSX. Text from documents never becomes a formula."""
 
+import codecs
 import csv
 import io
 import re
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import IO
 
-from django.http import FileResponse
+from django.http import FileResponse, StreamingHttpResponse
 
+from annotation.corpus.tables import chunks
 from extraction.errors import InputError
 
 Rows = Iterable[Sequence[object]]
@@ -26,10 +28,12 @@ def _inert(value: object) -> object:
     return f"'{value}" if is_risky else value
 
 
-def _csv(rows: Rows, file: IO[bytes]) -> None:
-    text = io.TextIOWrapper(file, "utf-8-sig", newline="")  # Excel needs the mark to read UTF-8.
-    csv.writer(text).writerows(map(_inert, row) for row in rows)
-    text.detach()
+def _csv(rows: Rows) -> Iterator[bytes]:
+    yield codecs.BOM_UTF8  # Excel needs it to read UTF-8.
+    for chunk in chunks(rows, 50):
+        text = io.StringIO()
+        csv.writer(text).writerows(map(_inert, row) for row in chunk)
+        yield text.getvalue().encode()
 
 
 def _xlsx(rows: Rows, file: IO[bytes]) -> None:
@@ -62,8 +66,14 @@ def _xlsx(rows: Rows, file: IO[bytes]) -> None:
     book.save(file)
 
 
-def spreadsheet(rows: Rows, name: str, extension: str) -> FileResponse:
+def spreadsheet(rows: Rows, name: str, extension: str) -> StreamingHttpResponse:
+    """CSV is sent as it is made, so that a large one does not keep a proxy waiting."""
+    if extension == "csv":
+        headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
+        return StreamingHttpResponse(
+            _csv(rows), content_type="text/csv; charset=utf-8", headers=headers
+        )
     file = tempfile.TemporaryFile()  # noqa: SIM115 (The response closes it.)
-    (_xlsx if extension == "xlsx" else _csv)(rows, file)
+    _xlsx(rows, file)
     file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"{name}.{extension}")
+    return FileResponse(file, as_attachment=True, filename=f"{name}.xlsx")

@@ -28,7 +28,9 @@ def spot_check_for(senior: Member) -> Task | None:
     """An agreed task that no senior has looked at, in a fixed random order."""
     tasks = senior.project.tasks.filter(state=State.SETTLED, decision__origin=Origin.AGREEMENT)
     confirmed = Activity.objects.filter(task=OuterRef("pk"), action="confirmed")
-    return _not_own(senior, tasks).filter(~Exists(confirmed)).order_by("draw").first()
+    unchecked = _not_own(senior, tasks).filter(~Exists(confirmed)).order_by("draw")
+    # In a large project, the first hundredth spares checking and sorting all the rest.
+    return unchecked.filter(draw__lt=0.01).first() or unchecked.first()
 
 
 def may_rule(senior: Member, task: Task) -> bool:

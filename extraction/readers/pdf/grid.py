@@ -1,10 +1,13 @@
 """What both ways of finding a table give: texts at grid positions."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 from extraction.readers.outline import check_size, indent_levels
 from extraction.readers.pdf.page import Text
 from extraction.tables import Cell
+
+_ROW_NUMBER = re.compile(r"\d{1,3}\.")
 
 
 @dataclass(slots=True)
@@ -23,8 +26,33 @@ class Found:
     cells: list[Cell]
 
 
+def _with_numbered_labels(placed: list[Placed]) -> list[Placed]:
+    """Row numbers under a wider label, with no header of their own, belong to their labels."""
+    starts = sorted({item.cols.start for item in placed})
+    if len(starts) < 3:
+        return placed
+    first = [item for item in placed if item.cols.start == starts[0]]
+    numbers = {item.rows: item for item in first if starts[1] not in item.cols}
+    labels = [item for item in placed if item.cols.start == starts[1]]
+    if (
+        len(numbers) == len(first)
+        or not all(_ROW_NUMBER.fullmatch(item.text.text) for item in numbers.values())
+        or not numbers.keys() <= {item.rows for item in labels}
+    ):
+        return placed
+    for label in labels:
+        if number := numbers.get(label.rows):
+            label.text = replace(
+                label.text, text=f"{number.text.text} {label.text.text}", left=number.text.left
+            )
+    for item in first:
+        item.cols = range(starts[1], item.cols.stop)
+    return [item for item in placed if item.cols]
+
+
 def table_of(placed: list[Placed], page: int) -> Found:
     """Without the rows and columns in which no text starts, and with blanks filled in."""
+    placed = _with_numbered_labels(placed)
     row_of = {row: i for i, row in enumerate(sorted({item.rows.start for item in placed}))}
     col_of = {col: i for i, col in enumerate(sorted({item.cols.start for item in placed}))}
     check_size(len(row_of), len(col_of))
