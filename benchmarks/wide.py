@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from statistics import median, quantiles
 from typing import Any
 
@@ -63,7 +64,7 @@ def _file(documents: int, tables: int, keys: int) -> SimpleUploadedFile:
 @transaction.atomic
 def _settle_every_key(admin: Member, people: list[Member], tables: int) -> None:
     last = Task.objects.order_by("-pk")[0].pk
-    keys, stored = (model.objects.filter(project=admin.project) for model in (Key, StoredTable))
+    keys, stored = admin.project.keys, StoredTable.objects.filter(project=admin.project)
     fixed = {
         "kind": "'coi'", "span": "''", "state": "'settled'", "pattern": "'2'", "round": "1",
         "labelled": "2", "hit": "TRUE", "question": "text", "key_id": "id",
@@ -140,12 +141,8 @@ def _measure(server: Server, name: str) -> dict[str, Any]:
         elsewhere = os.environ | {"KEYCELL_HOME": scratch, "DATABASE_URL": ""}
         for command, env in (("backup", None), ("restore", elsewhere)):
             line = [*KEYCELL, command, f"{scratch}/site.zip"]
-            timed(
-                command,
-                lambda c, line=line, env=env: subprocess.run(
-                    line, env=env, check=True, stdout=sys.stderr
-                ),
-            )  # type: ignore[misc]
+            start = partial(subprocess.run, line, env=env, check=True, stdout=sys.stderr)
+            timed(command, lambda client: start())  # noqa: B023 (It runs at once.)
     label = _labelling(server, admin, people)
     return {"ms": times, "seconds": seconds, "worker_gb": peak, "label_ms": label}
 

@@ -117,3 +117,9 @@ def test_roles_trains_a_model_that_it_then_uses(run, tmp_path):
 def test_extract_gives_the_sample_documents_values(run, shared, name):
     found = run("extract", shared.parent / "documents" / name, "--json", "--key", *ASKED[name])
     assert {line["key"]: line["value"] for line in found} == ASKED[name]
+
+
+def test_a_part_with_no_tables_has_no_roles_and_empty_links(run, tmp_path):
+    (tmp_path / "p.html").write_text('<p><mark data-ttre-mark-id="m">Sales</mark> rose.</p>')
+    assert run("roles", "p.html") == [{}]
+    assert run("links", "p.html") == [{"m": {"name": [], "value": []}}]

@@ -18,6 +18,7 @@ from annotation.jobs.models import Job, JobKind
 from annotation.jobs.services import start_job, start_scan, store_upload
 from annotation.projects.activity import log
 from annotation.projects.models import Member, Project
+from annotation.sql import insert_rows
 from annotation.workflow.tasks import add_missing_tasks, follow_edit
 from extraction import tables as plain
 from extraction.errors import InputError
@@ -88,7 +89,7 @@ def store_document(
         named = msgspec.structs.replace(table, id=name, document=document.name)
         rows.append(to_store(named, document, order, units.get(table.id, "")))
         tables.append(named)
-    StoredTable.objects.bulk_create(rows, batch_size=500)
+    insert_rows(StoredTable, rows)
     Prose.objects.create(document=document, passages=msgspec.json.encode(read.prose))
     for name, data in sources:
         source = SourceFile(document=document, name=name, sha256=files.fingerprint(data))

@@ -84,7 +84,7 @@ class Importer:
             document = documents[table.document]
             rows.append(to_store(table, document, document.table_count, units.get(table.id, "")))
             document.table_count += 1
-        StoredTable.objects.bulk_create(rows, batch_size=500)
+        insert_rows(StoredTable, rows)
         update_rows(Document, ["table_count"], [(d.table_count, d.pk) for d in documents.values()])
         Task.objects.filter(document__in=grown, state=State.OPEN).update(scanned_with=None)
         self.counts["tables"] += len(rows)

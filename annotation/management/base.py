@@ -28,6 +28,7 @@ def check_new_folder(out: Path) -> None:
 class FileCommand(BaseCommand):
     """Results go to standard output. A bad file is reported, and the others are still read."""
 
+    needs_tables = True
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
         "--version", "--verbosity", "--settings", "--pythonpath", "--no-color", "--force-color"
@@ -73,7 +74,8 @@ class FileCommand(BaseCommand):
             raise InputError("There is no file here that Keycell reads.")
         for name, parts in files.grouped(readable, grouping):
             try:
-                document = files.join(name, (files.read_file(s.read(), s.name) for s in parts))
+                read = (files.read_file(source.read(), source.name) for source in parts)
+                document = files.join(name, read, self.needs_tables)
             except InputError as error:
                 self.errors.append(str(error))
                 continue

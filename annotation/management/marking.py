@@ -25,6 +25,7 @@ SETTINGS = ("encoder", "epochs", "masked_epochs")
 
 class MarkingCommand(FileCommand):
     kind: str
+    needs_tables = False  # A report comes in parts, and some are only prose.
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         self.add_document_options(parser)
@@ -66,7 +67,7 @@ class MarkingCommand(FileCommand):
             Item(document, record)
             for document in self.documents(options["files"], options["group"])
             for record in ufo.RECORDS[self.kind](document)
-            if record.marks is not None
+            if record.marks is not None and document.tables
         ]
         model = self._model(options)
         model.train(items, PrintedProgress())
@@ -81,9 +82,9 @@ class MarkingCommand(FileCommand):
         for document in self.documents(options["files"], options["group"]):
             records = list(self.questions(document, options))
             model = model or self._model(options)
-            found = model.mark([Item(document, record) for record in records], PrintedProgress())
-            for record, prediction in zip(records, found, strict=True):
-                record.marks = prediction.marks
+            items = [Item(document, record) for record in records if document.tables]
+            for item, found in zip(items, model.mark(items, PrintedProgress()), strict=True):
+                item.record.marks = found.marks
             answers |= self.printable(document, ufo.answers(document, records))
         if model:
             self.emit(answers)

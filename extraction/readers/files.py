@@ -137,7 +137,7 @@ def read_file(data: bytes, name: str) -> Document:
     return document
 
 
-def join(name: str, parts: Iterable[Document]) -> Document:
+def join(name: str, parts: Iterable[Document], needs_tables: bool = True) -> Document:
     whole = Document(name)
     ids: set[str] = set()
     for part in parts:
@@ -150,7 +150,7 @@ def join(name: str, parts: Iterable[Document]) -> Document:
             own = f"{part.id}#{table.id}" if table.id in ids else table.id
             ids.add(own)
             whole.tables.append(msgspec.structs.replace(table, id=own, document=name))
-    if not whole.tables:
+    if needs_tables and not whole.tables:
         raise InputError(f"{name} has no tables.")
     whole.tables = with_report_years(whole.tables)
     return whole

@@ -1,4 +1,5 @@
 import pytest
+from django.core.management import call_command
 
 from annotation.learning.models import ModelVersion
 from workers import housekeeping
@@ -59,3 +60,15 @@ def test_a_new_model_suspends_it(sampled):
     sampled.admin.post(f"models/{other.pk}/activate/")
     assert sampled.admin.get("auto-accept/")["state"] == "suspended"
     assert not sampled.project.tasks.filter(blind=True).exists()
+
+
+def test_the_upgrade_to_a_new_starter_suspends_it(ready):
+    starter = ready.project.versions.get()
+    policy = ready.project.policies.create(
+        version=starter, precision=0.9, thresholds=[0.9], state="active"
+    )
+    policy.samples.create(task=ready.task, confidence=0.9)
+    ready.project.tasks.update(blind=True)
+    call_command("migrate", "annotation", "0004", verbosity=0)
+    call_command("migrate", verbosity=0)
+    assert ready.admin.get("auto-accept/")["state"] == "suspended" and not ready.task.blind

@@ -23,6 +23,8 @@ def test_an_installed_keycell_runs(source, tmp_path, monkeypatch):
     def run(*command):
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
+    if source == "git" and not (ROOT / ".git").exists():
+        pytest.skip("This is not a git checkout.")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("KEYCELL_HOME", str(tmp_path / "home"))
     for name in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "CELERY_BROKER_URL", "PYTHONPATH"):
@@ -41,7 +43,10 @@ def test_an_installed_keycell_runs(source, tmp_path, monkeypatch):
     assert "m0" in json.loads(run("env/bin/keycell", "links", "r.html"))
 
     (port,) = free_ports(1)
-    url, server = f"http://127.0.0.1:{port}", subprocess.Popen(["env/bin/keycell", "up", f"--port={port}"])
+    url, server = (
+        f"http://127.0.0.1:{port}",
+        subprocess.Popen(["env/bin/keycell", "up", f"--port={port}"]),
+    )
     try:
         succeeds(lambda: requests.get(f"{url}/health/all/", timeout=10).ok)
         assert "サインイン" in requests.get(url, headers={"Accept-Language": "ja"}, timeout=10).text

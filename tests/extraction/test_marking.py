@@ -69,6 +69,15 @@ def test_the_starters_are_small_and_mark_an_english_table():
         assert ("r.html#1", 1, 0, "header" if kind == "roles" else "name") in found
 
 
+@pytest.mark.parametrize("rows", ["<tr><td>1<td>2", "<tr><td>-<td>.", "<tr><td>a<td>5" * 1600])
+def test_tables_with_no_words_or_too_many_cells_are_marked_without_an_error(rows):
+    data = f'<p><mark data-ttre-mark-id="m">%</mark></p><table>{rows}</table>'.encode()
+    (roles,) = MarkingModel.load("roles").mark(items("roles", data))
+    (links,) = MarkingModel.load("links").mark(items("links", data))
+    assert len(roles.marks) == rows.count("<td>")
+    assert links.tables == (["r.html#1"] if len(roles.marks) < 3000 else [])
+
+
 def test_a_model_of_another_kind_is_refused():
     with pytest.raises(ModelError, match="is for `roles` tasks"):
         Model.load(STARTERS["roles"])
@@ -142,6 +151,10 @@ def test_a_slow_endpoint_times_out():
 
 
 def test_a_small_real_model_is_understood():
-    with serving(small_model(16)) as url:
+    try:
+        model = small_model(16)
+    except OSError:
+        pytest.skip(f"{SMALL_MODEL} cannot be downloaded.")
+    with serving(model) as url:
         found = LanguageModel(url, SMALL_MODEL).ask('Repeat this JSON exactly: {"text": "Sales"}')
     assert found == {"text": "Sales"}

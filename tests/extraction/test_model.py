@@ -1,3 +1,5 @@
+import random
+
 import msgspec
 import numpy as np
 import pytest
@@ -11,7 +13,11 @@ from extraction.iemt.examples import Example
 from extraction.iemt.model import Model
 from extraction.iemt.scorer import Pair
 from extraction.iemt.search import search
+from extraction.iemt.stacking import stacked
+from extraction.iemt.training import schedule_for
 from extraction.iemt.triples import INFOBOX, RELATIONAL, Triple, match_triples
+from extraction.periods import years
+from extraction.tables import Cell, Table
 from tests.extraction.test_values import table_of
 
 ROWS = [
@@ -124,3 +130,21 @@ def test_a_missing_encoder_or_a_newer_format_says_what_is_wrong(tmp_path):
     (tmp_path / "model.json").write_text('{"format": 99}')
     with pytest.raises(ModelError, match="Upgrade Keycell"):
         Model.load(tmp_path)
+
+
+def test_a_model_takes_larger_steps_on_labels_that_it_gets_wrong():
+    rows = [["", "2024", "2023"], ["Sales", "10", "20"], ["Costs", "30", "40"]]
+    cells = tuple(Cell(r, c, text) for r, row in enumerate(rows) for c, text in enumerate(row))
+    table, model = Table("t", "d", cells), Model.load()
+    known, new = ([Example(table, "Sales 2024", (cell,))] * 700 for cell in ((1, 1), (2, 2)))
+    assert [schedule_for(model, own).rate_scale for own in (known, new)] == [0.1, 1]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_stacked_table_repeats_its_figures_under_other_years(seed):
+    rows = [["", "North", "South"], ["Sales", "10", "20"], ["Costs", "30", "40"]]
+    cells = tuple(Cell(r, c, text) for r, row in enumerate(rows) for c, text in enumerate(row))
+    table = stacked(Table("t", "d", cells), random.Random(seed))
+    table.check()
+    periods = {cell.text for cell in table.cells if years(cell.text)}
+    assert len(periods) == sum(cell.text == "40" for cell in table.cells) > 1
