@@ -1,16 +1,14 @@
 """Ranks a document's tables for a key by shared text, so that the model reads only a few."""
 
-import math
 import re
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from extraction.periods import years
 from extraction.tables import Table
-from extraction.text import CJK, Shape, grams, shape_of, squeeze, tokens
+from extraction.text import CACHED_STRINGS, CJK, Shape, grams, shape_of, squeeze, tokens
 
 CONTEXT_LENGTH = 80
 
@@ -23,59 +21,69 @@ _PIECE_BREAK = re.compile(
 _TOTAL = re.compile(r"(?<=..)(?:合計|合计)$")
 
 
-def _terms(text: str) -> set[str]:
-    """Pairs of tokens, and single words: one CJK character alone says too little."""
+@lru_cache(CACHED_STRINGS)
+def _terms(text: str) -> np.ndarray:
+    """Hashes of token pairs, and of single words: one CJK character alone says too little."""
     parts = tokens(text)
-    return {*grams(parts, 2), *(part for part in parts if len(part) > 1 or len(parts) == 1)}
+    found = {*grams(parts, 2), *(part for part in parts if len(part) > 1 or len(parts) == 1)}
+    return np.fromiter(map(hash, found), np.int64, len(found))
+
+
+@lru_cache(CACHED_STRINGS)
+def _names(text: str) -> tuple[int, int]:
+    return hash(tokens(text)), hash(tokens(_TOTAL.sub("", text)))
+
+
+def _flat(arrays: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The arrays end to end, and the number of the array that each value came from."""
+    owners = np.repeat(np.arange(len(arrays)), np.fromiter(map(len, arrays), int))
+    return np.concatenate([np.zeros(0, np.int64), *arrays]), owners
 
 
 class Shortlist:
+    """In flat arrays, as a new key builds one for every document."""
+
     def __init__(self, tables: Sequence[Table]) -> None:
         self.tables = tables
-        holders: dict[str, set[int]] = defaultdict(set)
-        for index, table in enumerate(tables):
-            texts = [cell.text for cell in table.cells if shape_of(cell.text) == Shape.TEXT]
-            for text in texts + [line[:CONTEXT_LENGTH] for line in table.context]:
-                holders[text].add(index)
-        self._named: dict[tuple[str, ...], set[int]] = defaultdict(set)
-        for text, held in holders.items():
-            for form in (text, _TOTAL.sub("", text)):
-                self._named[tokens(form)] |= held
+        numbers: dict[str, int] = {}
+        held = []
+        for table in tables:
+            own = [text for text in {c.text for c in table.cells} if shape_of(text) == Shape.TEXT]
+            own += [line[:CONTEXT_LENGTH] for line in table.context]
+            held.append(np.fromiter({numbers.setdefault(text, len(numbers)) for text in own}, int))
+        self._text_of, self._table_of = _flat(held)
+        self._names = np.array([*map(_names, numbers)], np.int64).reshape(-1, 2)
 
-        tables_with: dict[str, set[int]] = defaultdict(set)
-        texts_with: dict[str, list[int]] = defaultdict(list)
-        for number, (text, held) in enumerate(holders.items()):
-            for term in _terms(text):
-                tables_with[term] |= held
-                texts_with[term].append(number)
+        hashes, self._term_text = _flat([*map(_terms, numbers)])
+        self._vocabulary, self._text_term = np.unique(hashes, return_inverse=True)
+        by_text = np.split(
+            self._text_term, np.searchsorted(self._term_text, range(1, len(numbers)))
+        )
+        terms, holders = _flat([by_text[text] for text in self._text_of.tolist()])
+        pairs = np.unique(terms * len(tables) + self._table_of[holders])
+        self._table_term, self._term_table = np.divmod(pairs, max(len(tables), 1))
+        self._weights = np.log1p(len(tables) / np.bincount(self._table_term))
+        self._text_weights = self._by_text(self._weights) + 1e-9
 
-        self._text_weights = np.full(len(holders), 1e-9)
-        self._postings = {}
-        for term, held in tables_with.items():
-            weight = math.log(1 + len(tables) / len(held))
-            self._postings[term] = weight, list(held), texts_with[term]
-            self._text_weights[texts_with[term]] += weight
-        pairs = [(number, t) for number, held in enumerate(holders.values()) for t in held]
-        self._text_of, self._table_of = np.array(pairs, int).reshape(-1, 2).T
+    def _by_text(self, weights: np.ndarray) -> np.ndarray:
+        return np.bincount(self._term_text, weights[self._text_term], len(self._names))
+
+    def _best_by_table(self, by_text: np.ndarray) -> np.ndarray:
+        best = np.zeros(len(self.tables))
+        np.maximum.at(best, self._table_of, by_text[self._text_of])
+        return best
 
     def scores(self, key: str) -> np.ndarray:
         """The key's share found anywhere in each table, plus its best match with one text."""
-        anywhere = np.zeros(len(self.tables))
-        shared = np.zeros(len(self._text_weights))
-        total = 1e-9
-        for term in sorted(_terms(key) & self._postings.keys()):
-            weight, tables, texts = self._postings[term]
-            anywhere[tables] += weight
-            shared[texts] += weight
-            total += weight
+        weights = self._weights * np.isin(self._vocabulary, _terms(key))
+        total, shared = weights.sum() + 1e-9, self._by_text(weights)
+        anywhere = np.bincount(self._term_table, weights[self._table_term], len(self.tables))
         closeness = shared / np.sqrt(self._text_weights * total) * (shared / self._text_weights)
-        best_text = np.zeros(len(self.tables))
-        np.maximum.at(best_text, self._table_of, closeness[self._text_of])
-        named = np.zeros(len(self.tables))
-        for piece in _PIECE_BREAK.split(key):
-            if (parts := tokens(piece)) and not years(piece):
-                named[list(self._named.get(parts, ()))] = NAMED
-        return np.asarray(anywhere / total + best_text + named)
+        pieces = (tokens(piece) for piece in _PIECE_BREAK.split(key) if not years(piece))
+        named = np.isin(self._names, np.fromiter(map(hash, filter(None, pieces)), np.int64)).any(1)
+        best = self._best_by_table(closeness) + self._best_by_table(NAMED * named)
+        # Hashes differ between processes, and so would the last bits of these sums.
+        return np.asarray(anywhere / total + best).round(9)
 
     def top(self, key: str, count: int) -> list[Table]:
         return [self.tables[i] for i in np.argsort(-self.scores(key), kind="stable")[:count]]

@@ -1,5 +1,6 @@
 """Loads a version's model from storage."""
 
+import gc
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,8 @@ from extraction import language_model
 from extraction.folder import STARTERS
 from extraction.iemt.model import Model
 from extraction.marking.model import MarkingModel
+
+gc.freeze()  # Or each full collection would walk all of torch.
 
 
 @contextmanager
