@@ -23,7 +23,7 @@ from workers.loading import model_to_ask
 from workers.run import Run
 
 SECONDS_PER_TURN = 10
-DOCUMENTS_PER_STEP, TASKS_PER_STEP = 4, 60
+DOCUMENTS_PER_STEP, TASKS_PER_STEP = 8, 60
 ANSWERS, TABLES = 5, 8
 
 Ask = tuple[int, int | None, str]  # A document, the table that it is pinned to, and a key.
