@@ -1,5 +1,7 @@
 import pytest
 
+from annotation.corpus.rendering import table_html
+from annotation.corpus.tables import _shortlist, load_table
 from benchmarks.data import DATA
 from tests.team import Team
 
@@ -9,6 +11,13 @@ def shared():
     if not DATA.exists():
         pytest.skip("The public data sets are not beside this checkout.")
     return DATA
+
+
+@pytest.fixture(autouse=True)
+def forget_tables():
+    """A restored backup brings ids that earlier tests used."""
+    for cached in (load_table, table_html, _shortlist):
+        cached.cache_clear()
 
 
 @pytest.fixture

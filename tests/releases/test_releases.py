@@ -53,7 +53,8 @@ def test_its_backup_restores_here_and_its_waiting_job_runs(
     monkeypatch.setattr("annotation.jobs.broker.send", lambda job, queue: None)
     in_home(tmp_path, "manage.py", "backup", tmp_path / "backup.zip")
     call_command("restore", tmp_path / "backup.zip")
-    assert holds(record.seen(), release["site"])
+    seen = record.seen()
+    assert [name for name, then in release["site"].items() if not holds(seen[name], then)] == []
     waiting = Job.objects.get(kind="import", state="queued")
     run_job(waiting.pk)
     assert waiting.project.documents.filter(name="waiting.csv").exists()
