@@ -19,7 +19,7 @@ test: setup
 	$(BIN)/pytest
 
 test-deployment: setup
-	$(BIN)/pytest tests/deployment/*.py
+	$(BIN)/pytest tests/deployment/test_*.py
 
 check: setup
 	$(BIN)/ruff check .
