@@ -81,7 +81,7 @@ class Shortlist:
         closeness = shared / np.sqrt(self._text_weights * total) * (shared / self._text_weights)
         pieces = (tokens(piece) for piece in _PIECE_BREAK.split(key) if not years(piece))
         named = np.isin(self._names, np.fromiter(map(hash, filter(None, pieces)), np.int64)).any(1)
-        best = self._best_by_table(np.asarray(closeness)) + self._best_by_table(NAMED * named)
+        best = self._best_by_table(closeness) + NAMED * self._best_by_table(np.asarray(named))
         # Hashes differ between processes, and so would the last bits of these sums.
         return np.asarray(anywhere / total + best).round(9)
 
